@@ -1,0 +1,2 @@
+/* The commands. Each returns its exit code. */
+#pragma once
