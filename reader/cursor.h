@@ -1,0 +1,11 @@
+/* One shape for everything that yields cells in order: a file, a merge, a filter. */
+#pragma once
+
+#include "base/error.h"
+#include "formats/cell.h"
+
+struct cursor {
+    /* Returns 1 for a cell and 0 at the end. The cell is borrowed until the next call. */
+    int (*next)(struct cursor *self, struct cell *cell, struct error *err);
+    void (*close)(struct cursor *self);
+};

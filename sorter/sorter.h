@@ -1,0 +1,2 @@
+/* Entries into order, within a memory budget. */
+#pragma once
