@@ -12,7 +12,7 @@ static void append_cause(struct error *err, const char *cause)
     snprintf(err->text + used, room, ": %.*s", (int)room, cause);
 }
 
-int error_set(struct error *err, enum error_code code, const char *format, ...)
+void error_record(struct error *err, enum error_code code, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -20,10 +20,9 @@ int error_set(struct error *err, enum error_code code, const char *format, ...)
     va_end(args);
     err->code = code;
     err->sys_errno = 0;
-    return -1;
 }
 
-int error_system(struct error *err, const char *format, ...)
+void error_record_errno(struct error *err, const char *format, ...)
 {
     err->code = ERROR_FAILED;
     err->sys_errno = errno;
@@ -32,10 +31,9 @@ int error_system(struct error *err, const char *format, ...)
     vsnprintf(err->text, sizeof err->text, format, args);
     va_end(args);
     append_cause(err, strerror(err->sys_errno));
-    return -1;
 }
 
-int error_wrap(struct error *err, const char *format, ...)
+void error_prefix(struct error *err, const char *format, ...)
 {
     struct error inner = *err;
     va_list args;
@@ -43,5 +41,4 @@ int error_wrap(struct error *err, const char *format, ...)
     vsnprintf(err->text, sizeof err->text, format, args);
     va_end(args);
     append_cause(err, inner.text);
-    return -1;
 }

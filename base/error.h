@@ -20,9 +20,19 @@ struct error {
     char text[2048];
 };
 
-/* All three return -1. */
-int error_set(struct error *err, enum error_code code, const char *format, ...) PRINTF_LIKE(3);
-/* ERROR_FAILED, with the reason from errno after the text. */
-int error_system(struct error *err, const char *format, ...) PRINTF_LIKE(2);
-/* Puts the text and a colon before the message that is there. */
-int error_wrap(struct error *err, const char *format, ...) PRINTF_LIKE(2);
+/* error_set(err, code, format, ...) starts an error.
+ * error_system(err, format, ...) starts an ERROR_FAILED, with the reason from errno at its end.
+ * error_wrap(err, format, ...) puts the text and a colon before the message that is there.
+ * All three give -1, and are macros so that compilers and analyzers can see that. */
+#define error_set(...) (error_record(__VA_ARGS__), error_result())
+#define error_system(...) (error_record_errno(__VA_ARGS__), error_result())
+#define error_wrap(...) (error_prefix(__VA_ARGS__), error_result())
+
+void error_record(struct error *err, enum error_code code, const char *format, ...) PRINTF_LIKE(3);
+void error_record_errno(struct error *err, const char *format, ...) PRINTF_LIKE(2);
+void error_prefix(struct error *err, const char *format, ...) PRINTF_LIKE(2);
+
+static inline int error_result(void)
+{
+    return -1;
+}
