@@ -13,6 +13,19 @@ struct job_flag {
     const char *value;
 };
 
+/* What help says of a flag. Every flag takes a value. */
+struct job_flag_info {
+    const char *section; /* flags of one section follow each other */
+    const char *name;
+    const char *value_name;
+    const char *help;
+};
+
+/* All the flags that job_load takes. One that is given twice adds to its list, if it holds a list
+ * of fields, markers or patterns; otherwise the later one counts. */
+extern const struct job_flag_info job_flags[];
+extern const size_t job_flag_count;
+
 /* Reads the file, if `path` is not NULL, and lays the flags over it. Mistakes are ERROR_USAGE. */
 struct job *job_load(const char *path, const struct job_flag *flags, size_t flag_count,
                      struct error *err);
