@@ -25,3 +25,17 @@ struct manifest {
     struct manifest_table *tables;
     size_t table_count;
 };
+
+/* A build's folder has it under this name, which HBase's loader passes over. */
+#define MANIFEST_NAME "_manifest.json"
+
+/* Writes and syncs DIR/_manifest.json, but not the folder. */
+int manifest_write(const struct manifest *manifest, const char *dir, struct error *err);
+
+/* Whether `dir` has a manifest, and so is a build. */
+bool manifest_exists(const char *dir);
+
+/* Reads DIR/_manifest.json into a manifest that starts zeroed; the caller releases its arena either
+ * way. Any changed byte is found. On success each file has a family of its table, lies within its
+ * region, and has a path inside `dir`. The files themselves are not looked at. */
+int manifest_read(const char *dir, struct manifest *manifest, struct error *err);

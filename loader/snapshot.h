@@ -1,0 +1,27 @@
+/* A store as it was at one moment, for readers. Whatever is loaded, compacted or dropped meanwhile,
+ * the snapshot does not change, and its files stay on the disk until it is closed. It makes no
+ * writer wait, and works on a store that cannot be written. For one thread at a time. */
+#pragma once
+
+#include "loader/stored_table.h"
+
+struct snapshot;
+
+/* Whether `dir` is a store, or what is left of one; snapshot_open says if it is damaged. */
+bool store_exists(const char *dir);
+
+struct snapshot *snapshot_open(const char *dir, struct error *err);
+void snapshot_close(struct snapshot *snapshot);
+
+/* What these give lives as long as the snapshot. */
+
+/* The full names of all tables, in bytewise order. */
+int snapshot_table_names(struct snapshot *snapshot, const char ***names, size_t *count,
+                         struct error *err);
+
+/* `name` is as a user gives it. ERROR_USAGE, with a near miss, if there is no such table. */
+const struct stored_table *snapshot_table(struct snapshot *snapshot, const char *name,
+                                          struct error *err);
+
+/* Checks the catalog's own pages and indexes, which takes time in proportion to its size. */
+int snapshot_check_catalog(struct snapshot *snapshot, struct error *err);
