@@ -23,12 +23,12 @@ struct file_info_entry {
 };
 
 struct file_info {
-    struct bytes last_key; /* serialized; empty in a file with no cells */
-    struct stated average_key_size;   /* HBase opens no file without these two */
+    struct bytes last_key;          /* serialized; empty in a file with no cells */
+    struct stated average_key_size; /* HBase opens no file without these two */
     struct stated average_value_size;
     enum block_encoding encoding;
-    struct stated max_tags_size; /* if present, even as 0, every cell has a tags length */
-    struct stated tags_compressed; /* a flag, as are the two on compaction below */
+    struct stated max_tags_size;     /* if present, even as 0, every cell has a tags length */
+    struct stated tags_compressed;   /* a flag, as are the two on compaction below */
     struct stated max_cell_sequence; /* if present, every cell has a sequence number */
 
     enum bloom_type bloom;

@@ -18,7 +18,12 @@
 /* The name from HBase 1, which is the one that every release knows. */
 #define COMPARATOR "org.apache.hadoop.hbase.KeyValue$KVComparator"
 
-enum { NUMBER_LZO = 0, NUMBER_BZIP2 = 5, NUMBER_LZMA = 7, NUMBER_BROTLI = 8 };
+enum {
+    NUMBER_LZO = 0,
+    NUMBER_BZIP2 = 5,
+    NUMBER_LZMA = 7,
+    NUMBER_BROTLI = 8
+};
 
 static const uint32_t codec_numbers[CODEC_COUNT] = {
     [CODEC_GZ] = 1,  [CODEC_NONE] = 2, [CODEC_SNAPPY] = 3,
@@ -130,7 +135,9 @@ int trailer_decode(struct bytes tail, struct trailer *trailer, struct error *err
     *trailer = (struct trailer){
         .major_version = major,
         .minor_version = (int)(word >> 24),
-        .size = major == 1 ? V1_SIZE : major == 2 ? V2_SIZE : TRAILER_SIZE,
+        .size = major == 1   ? V1_SIZE
+                : major == 2 ? V2_SIZE
+                             : TRAILER_SIZE,
     };
     if (!has_magic(tail, trailer->size))
         return error_set(err, ERROR_FAILED,
