@@ -1,0 +1,64 @@
+/* Text to a typed value. A field goes through trim, missing, replace, parse and scale, in that
+ * order. Nothing overflows or is cut short, and text with two readings is refused. Messages name
+ * the option that would settle it, by the name given beside each member here. */
+#pragma once
+
+#include "base/arena.h"
+#include "formats/number_syntax.h"
+#include "formats/value.h"
+#include "formats/zone.h"
+
+struct replacement {
+    const char *from;
+    const char *to;
+};
+
+/* What becomes of a time finer than a millisecond. */
+enum fine_time {
+    FINE_TIME_REFUSE,
+    FINE_TIME_DROP, /* `truncate: true` */
+    FINE_TIME_KEEP, /* for those who can store it */
+};
+
+/* All zeros but the type are the defaults. */
+struct value_rules {
+    enum value_type type;
+    bool trim; /* for text and bytes; other types are always trimmed */
+
+    /* Both match trimmed text exactly, and numbers by value too. */
+    const char *const *missing;
+    size_t missing_count;
+    const struct replacement *replace;
+    size_t replace_count;
+
+    enum decimal_mark mark; /* `decimal: point|comma`, --decimal */
+
+    /* `format:`, --date-format. For a timestamp, see formats/time_format.h; NULL takes the usual
+     * spellings. For bytes: "escaped" (\xHH, the default), "hex", "base64" or "raw". */
+    const char *format;
+    const char *zone;            /* `zone:`, --zone; for times that state none. NULL is UTC */
+    enum repeated_time repeated; /* `ambiguous: earlier|later` */
+    enum fine_time fine_time;
+};
+
+/* It never changes, so threads may share it. */
+struct value_parser;
+
+/* Copies the rules. Mistakes in them are ERROR_USAGE. */
+const struct value_parser *value_parser_new(const struct value_rules *rules, struct arena *arena,
+                                            struct error *err);
+
+/* BYTES_SLACK bytes after `text` must be readable. A number is multiplied by `scale`, exactly,
+ * unless that is NULL. The value may point into the text, the parser or `room`, which is
+ * overwritten: so each field needs its own. Bad text is ERROR_REFUSED, with a message such as
+ *   "12x" is not an int */
+int value_parse(const struct value_parser *parser, struct bytes text, const struct decimal *scale,
+                struct buffer *room, struct value *out, struct error *err);
+
+/* Parses a word of a job or a command line by the default rules, into the arena. For a scale, ask
+ * for TYPE_DECIMAL. Bad text is ERROR_USAGE. */
+int value_parse_word(enum value_type type, const char *text, struct arena *arena, struct value *out,
+                     struct error *err);
+
+/* Without the spaces, tabs, line ends and no-break spaces around it. */
+struct bytes text_trimmed(struct bytes text);

@@ -1,0 +1,52 @@
+/* How a row key is made: from a list of parts, laid out as Phoenix does so that keys sort by value,
+ * or from a template.
+ *
+ * Start from all zeros and add parts, or set a template. Then set the type of each field and any
+ * salt, and bind. After that it never changes, so threads may share it. */
+#pragma once
+
+#include "schema/template.h"
+
+#define KEY_MAX_FIELDS 64
+#define KEY_MAX_SALT 256
+
+struct key_layout {
+    struct field *fields;
+    size_t field_count;
+    struct key_part *parts;       /* of a list: one for each field */
+    struct text_template *joined; /* or else the template, whose fields these are */
+    uint32_t salt;                /* a list's buckets, or 0: Phoenix's salt byte goes first */
+};
+
+void key_add_part(struct key_layout *key, const char *name, bool descending, struct arena *arena);
+/* Mistakes are ERROR_USAGE. */
+int key_set_template(struct key_layout *key, const char *source, struct arena *arena,
+                     struct error *err);
+int key_bind(struct key_layout *key, struct error *err);
+
+/* For people, as in `station text, date timestamp desc` or `"{uid}_{ts}" (uid text, ts long)`. */
+const char *key_describe(const struct key_layout *key, struct arena *arena);
+
+/* `values` has one pointer for each field. key_store needs key_room bytes, and BYTES_SLACK after
+ * them. It returns the end, or NULL after ERROR_REFUSED: for a missing value, one that a key cannot
+ * hold, or a key longer than HBase takes. */
+size_t key_room(const struct key_layout *key, const struct value *const *values);
+uint8_t *key_store(const struct key_layout *key, const struct value *const *values, uint8_t *at,
+                   struct error *err);
+int key_append(const struct key_layout *key, const struct value *const *values, struct buffer *out,
+               struct error *err);
+
+/* The fields that keys can give back, as a bit for each. A template may hide some, as behind md5.
+ */
+uint64_t key_readable_fields(const struct key_layout *key);
+
+/* Gives a value for each field, missing for those that are not readable. They point into `room`,
+ * which is overwritten. False if the row is no such key, or could have been made in two ways. */
+bool key_decode(const struct key_layout *key, struct bytes row, struct buffer *room,
+                struct value *values);
+
+/* ERROR_REFUSED unless `row`, made of `values`, gives back those of them that have a bit in
+ * `fields`. See index_key_fields. */
+int key_check_reads_back(const struct key_layout *key, struct bytes row,
+                         const struct value *const *values, uint64_t fields, struct buffer *room,
+                         struct error *err);

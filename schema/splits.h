@@ -1,0 +1,23 @@
+/* Region boundaries that do not come from the data. Results live in the arena, in order, and
+ * mistakes are ERROR_USAGE. */
+#pragma once
+
+#include "formats/file_record.h"
+#include "schema/key.h"
+
+#define SPLITS_MAX_REGIONS 65536
+
+/* From keys with \xHH escapes, in any order. An empty or repeated one is a mistake. */
+int splits_from_list(const char *const *keys, size_t count, struct arena *arena, struct splits *out,
+                     struct error *err);
+
+/* From a file with one such key on each line, as the HBase shell's SPLITS_FILE. */
+int splits_from_file(const char *path, struct arena *arena, struct splits *out, struct error *err);
+
+/* As HBase's RegionSplitter: "hex", "uniform" or "decimal", or their class names. */
+int splits_by_algorithm(const char *name, size_t regions, struct arena *arena, struct splits *out,
+                        struct error *err);
+
+/* One region for each bucket of a salted list, or of a template that starts with bucket:N.
+ * False for any other key. */
+bool splits_for_buckets(const struct key_layout *key, struct arena *arena, struct splits *out);
