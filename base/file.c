@@ -115,6 +115,11 @@ void file_start_writeback(const struct file *file, uint64_t offset, uint64_t len
     sync_file_range(file->fd, (off_t)offset, (off_t)len, SYNC_FILE_RANGE_WRITE);
 }
 
+void file_discard(const struct file *file, uint64_t offset, uint64_t len)
+{
+    fallocate(file->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset, (off_t)len);
+}
+
 int file_sync(const struct file *file, struct error *err)
 {
     return fsync(file->fd) < 0 ? error_system(err, "cannot sync %s", file->path) : 0;

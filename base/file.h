@@ -30,6 +30,8 @@ int file_read_at(const struct file *file, uint64_t offset, void *out, size_t len
 int file_write_at(const struct file *file, uint64_t offset, struct bytes data, struct error *err);
 /* Starts writing a range to the disk without waiting, so that the sync has little left to do. */
 void file_start_writeback(const struct file *file, uint64_t offset, uint64_t len);
+/* Gives the disk space of a range back, where the file system can. */
+void file_discard(const struct file *file, uint64_t offset, uint64_t len);
 int file_sync(const struct file *file, struct error *err);
 
 /* Appends a whole file or pipe to `out`; one of more than `limit` bytes is an error. */

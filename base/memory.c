@@ -15,7 +15,7 @@ void memory_on_exhaustion(void (*handler)(void))
     on_exhaustion = handler;
 }
 
-static void *checked(void *block)
+void *memory_checked(void *block)
 {
     if (block)
         return block;
@@ -25,17 +25,17 @@ static void *checked(void *block)
 
 void *memory_zeroed(size_t count, size_t size)
 {
-    return checked(calloc(size_max(count, 1), size_max(size, 1)));
+    return memory_checked(calloc(size_max(count, 1), size_max(size, 1)));
 }
 
 void *memory_resize(void *block, size_t count, size_t size)
 {
-    return checked(reallocarray(block, size_max(count, 1), size_max(size, 1)));
+    return memory_checked(reallocarray(block, size_max(count, 1), size_max(size, 1)));
 }
 
 char *memory_string(const char *text)
 {
-    return checked(strdup(text));
+    return memory_checked(strdup(text));
 }
 
 char *memory_format(const char *format, ...)
@@ -45,7 +45,7 @@ char *memory_format(const char *format, ...)
     va_start(args, format);
     int len = vasprintf(&text, format, args);
     va_end(args);
-    return checked(len < 0 ? NULL : text);
+    return memory_checked(len < 0 ? NULL : text);
 }
 
 void *memory_make_room(void *array, size_t count, size_t size)
@@ -63,7 +63,7 @@ void *memory_map(size_t size)
     size = (size + page - 1) / page * page;
     char *mapped = mmap(NULL, size + HUGE_PAGE_SIZE, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    checked(mapped == MAP_FAILED ? NULL : mapped);
+    memory_checked(mapped == MAP_FAILED ? NULL : mapped);
     size_t lead = -(uintptr_t)mapped % HUGE_PAGE_SIZE;
     if (lead)
         munmap(mapped, lead);

@@ -22,6 +22,11 @@ static inline size_t size_max(size_t a, size_t b)
     return a > b ? a : b;
 }
 
+static inline size_t divide_up(size_t amount, size_t parts)
+{
+    return (amount + parts - 1) / parts;
+}
+
 static inline size_t size_clamp(size_t value, size_t low, size_t high)
 {
     return size_max(low, size_min(value, high));
@@ -36,11 +41,14 @@ void *memory_resize(void *block, size_t count, size_t size) __attribute__((retur
 char *memory_string(const char *text) __attribute__((returns_nonnull));
 char *memory_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 
+/* Passes on what a library allocated, and takes NULL for exhaustion. */
+void *memory_checked(void *block) __attribute__((returns_nonnull));
+
 #define NEW(type) ((type *)memory_zeroed(1, sizeof(type)))
 #define NEW_ARRAY(type, count) ((type *)memory_zeroed(count, sizeof(type)))
 
-/* Adds one zeroed element to a malloc'd array that only ever grew this way, and gives its address.
- * The capacity is the next power of two, so it needs no field of its own. */
+/* Adds one zeroed element to a malloc'd array that has never grown otherwise, and gives its
+ * address. The capacity is the next power of two, so it needs no field of its own. */
 #define ARRAY_PUSH(array, count) \
     ((array) = memory_make_room(array, count, sizeof *(array)), &(array)[(count)++])
 void *memory_make_room(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
