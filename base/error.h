@@ -3,7 +3,7 @@
  *   obs.csv: line 812: column temp: "12,5" is not a double */
 #pragma once
 
-#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, format_at + 1)))
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
 enum error_code {
     ERROR_FAILED = 1,  /* I/O, a damaged file, a mismatch */
