@@ -1,0 +1,81 @@
+/* One run of a command: what was asked, and what the command has to say of how it went.
+ *
+ * A command returns 0, or -1 with an error, and main turns that into the message, the exit code and
+ * the `status` and `error` of the JSON object. With `json` set it adds members to that object,
+ * after a failure too; otherwise it prints through cli/output.h. */
+#pragma once
+
+#include "base/json.h"
+#include "base/resources.h"
+#include "cli/commands.h"
+#include "loader/writer_options.h"
+
+struct given_option {
+    const struct option_info *info;
+    const char *value; /* "" for a switch */
+};
+
+struct call {
+    struct arena arena; /* for the command's use too */
+    const struct command *command;
+    const char *line; /* the whole command line, quoted for a shell */
+    const char **operands;
+    size_t operand_count;
+    struct given_option *options; /* in the order given */
+    size_t option_count;
+
+    struct resources resources;
+    bool quiet;
+    struct json_writer *json; /* inside the one object; NULL without --json */
+    double started;           /* by meter_clock */
+
+    /* For the command to set. */
+    const char *status; /* of a success, if there is more to say than "ok" */
+    bool changed;       /* the target has changed, so no later failure may say that it has not */
+    bool has_rejects;   /* a success, but not for every record */
+
+    struct progress progress;
+    struct meter *meter;
+    bool json_begun; /* the command itself has written "{" and some members, each with its comma */
+};
+
+/* The value that the option was last given, or NULL. */
+const char *call_option(const struct call *call, const char *name);
+/* All its values, in order. */
+const char **call_options(struct call *call, const char *name, size_t *count);
+
+static inline bool call_has(const struct call *call, const char *name)
+{
+    return call_option(call, name) != NULL;
+}
+
+/* Each of these leaves its result alone if the option was not given. */
+int call_number(const struct call *call, const char *name, int64_t min, int64_t max,
+                int64_t *number, struct error *err);
+int call_size(const struct call *call, const char *name, uint64_t *bytes, struct error *err);
+int call_choice(const struct call *call, const char *name, const char *const *choices, size_t count,
+                size_t *choice, struct error *err);
+
+/* Fills in `resources` from the common options and the machine. */
+int call_find_resources(struct call *call, struct error *err);
+
+/* The store that --store or $HBULK_STORE names, or NULL. */
+const char *call_store(const struct call *call);
+/* The same, but having none is an error. */
+const char *call_require_store(const struct call *call, struct error *err);
+/* For a command that changes that store. Its notices go to standard error. */
+int call_writer_options(struct call *call, struct writer_options *options, struct error *err);
+
+/* The job that --job and the job's flags state, to be freed. */
+struct job *call_job(struct call *call, struct error *err);
+
+/* Shows resources.progress until the command returns, unless that is unwanted or cannot be seen. */
+void call_show_progress(struct call *call);
+
+/* Whether to print a summary for people: neither --json nor --quiet. */
+static inline bool call_wants_summary(const struct call *call)
+{
+    return !call->json && !call->quiet;
+}
+
+double call_seconds(const struct call *call);

@@ -1,0 +1,136 @@
+#include "cli/commands.h"
+
+#include "base/memory.h"
+#include "mapper/job.h"
+
+#define GROUP(title, ...)                   \
+    {                                       \
+        title, (const struct option_info[]) \
+        {                                   \
+            __VA_ARGS__,                    \
+            {                               \
+                0                           \
+            }                               \
+        }                                   \
+    }
+#define OPTION(long_name, value, text)                             \
+    {                                                              \
+        .name = (long_name), .value_name = (value), .help = (text) \
+    }
+#define SWITCH(long_name, text) OPTION(long_name, NULL, text)
+
+/* clang-format off */
+
+static const struct option_group common = GROUP("Common options",
+    OPTION("store", "DIR", "the store (default: $HBULK_STORE)"),
+    OPTION("threads", "N", "how many workers (default: one for each core that we may use)"),
+    OPTION("memory", "SIZE", "limit for the whole process, such as 512M (default: a quarter of "
+                             "what the machine or its cgroup allows, at most 2G)"),
+    OPTION("tmp", "DIR", "where to sort what does not fit in memory (default: beside the output)"),
+    SWITCH("json", "print one JSON object, after a failure too"),
+    SWITCH("quiet", "print no progress and no summary"),
+    SWITCH("help", "show this page"));
+
+static const struct option_group job = GROUP("Job",
+    OPTION("job", "FILE", "a job file; a flag overrides what it says"),
+    OPTION("max-rejects", "N|N%", "how many bad records to allow (default: 0)"));
+
+static const struct option_group mapping = GROUP("Job",
+    OPTION("rejects", "DIR", "where to save bad records, with the reason for each"),
+    SWITCH("dry-run", "show the first cells, the rejects and the regions; write nothing"));
+
+static const struct option_group building = GROUP("Output",
+    OPTION("out", "DIR", "where to write the build; it must be new or empty"));
+
+static const struct option_group loading = GROUP("Loading",
+    SWITCH("replace", "take the place of all that the table holds"));
+
+static const struct option_group importing = GROUP("Loading",
+    SWITCH("skip-loaded", "pass over inputs whose content the table has already"));
+
+static const struct option_group adopting = GROUP("Loading",
+    OPTION("table", "NAME", "the table, for a folder that another tool wrote"));
+
+#define LOAD "Load"
+#define READ "Read"
+#define CHECK "Check"
+
+const struct command commands[] = {
+    {
+        .name = "import", .section = LOAD, .run = run_import,
+        .summary = "turn files into sorted cells, and load them into a store",
+        .description = "An input is a file, a folder, an archive, or - for standard input. The "
+            "load lands whole or not at all. With only --table and --key, every field outside the "
+            "key becomes a text cell in family d.",
+        .operands = "INPUT...", .min_operands = 1, .max_operands = ANY_NUMBER,
+        .groups = {&loading, &importing, &job, &mapping}, .takes_job = true,
+        .examples = {
+            {"Load CSV files that have a header",
+             "import obs/*.csv.gz --store s --table weather --key station,observed"},
+            {"Type two fields, and see what would be loaded",
+             "import obs.csv --table weather --key station,observed \\\n"
+             "      --type temp=double,observed=timestamp --dry-run"},
+            {"Load what is new in a folder, from cron",
+             "import incoming/ --job weather.yaml --store s --skip-loaded --quiet"},
+        },
+    },
+    {
+        .name = "build", .section = LOAD, .run = run_build,
+        .summary = "turn files into a folder of HFiles, to be loaded later",
+        .description = "The first half of import. It writes "
+            "DIR/<namespace>/<table>/<family>/<file>, which \"hbulk load\" and HBase's "
+            "completebulkload both take. The folder appears whole or not at all.",
+        .operands = "INPUT...", .min_operands = 1, .max_operands = ANY_NUMBER,
+        .groups = {&building, &job, &mapping}, .takes_job = true,
+        .examples = {
+            {"Build files for 16 even regions",
+             "build obs.csv --table weather --key station,observed --regions 16 --out out"},
+        },
+    },
+    {
+        .name = "load", .section = LOAD, .run = run_load,
+        .summary = "load a build, or another tool's HFiles, into a store",
+        .description = "The second half of import. The folder is left as it was.",
+        .operands = "FOLDER", .min_operands = 1, .max_operands = 1,
+        .groups = {&loading, &adopting},
+        .examples = {
+            {"Load a build", "load out --store s"},
+            {"Load the <family>/<file> folder of ImportTsv or Spark",
+             "load hfiles --table weather --store s"},
+        },
+    },
+};
+
+/* clang-format on */
+
+const size_t command_count = COUNT_OF(commands);
+
+static void add_group(const struct option_group *group, struct arena *arena,
+                      struct option_info **options, size_t *count)
+{
+    for (const struct option_info *row = group->options; row->name; row++) {
+        struct option_info *added = ARENA_PUSH(arena, *options, *count);
+        *added = *row;
+        added->section = group->section;
+    }
+}
+
+const struct option_info *command_options(const struct command *command, struct arena *arena,
+                                          size_t *count)
+{
+    struct option_info *options = NULL;
+    *count = 0;
+    for (size_t i = 0; i < COUNT_OF(command->groups) && command->groups[i]; i++)
+        add_group(command->groups[i], arena, &options, count);
+    for (size_t i = 0; command->takes_job && i < job_flag_count; i++) {
+        *ARENA_PUSH(arena, options, *count) = (struct option_info){
+            .name = job_flags[i].name,
+            .value_name = job_flags[i].value_name,
+            .help = job_flags[i].help,
+            .section = job_flags[i].section,
+            .of_job = true,
+        };
+    }
+    add_group(&common, arena, &options, count);
+    return options;
+}
