@@ -1,0 +1,32 @@
+/* Makes the index entries of one table from its settled cells, and feeds them to a second sort. */
+#pragma once
+
+#include "pipeline/flow/sink.h"
+#include "pipeline/flow/sorting.h"
+
+struct indexing_options {
+    const struct target *targets;
+    size_t target_count;
+    int64_t timestamp;
+    struct sorting *sorting;
+    size_t batch_size;
+};
+
+/* One worker's. */
+struct indexer;
+
+bool target_has_indexes(const struct indexing_options *options, const struct target *target);
+
+struct indexer *indexer_new(const struct indexing_options *options, const struct target *target,
+                            int worker, struct error *err);
+void indexer_free(struct indexer *indexer);
+
+/* Takes the cells of a row in order. A row's entries have the origin of its first live cell. */
+void indexer_add(struct indexer *indexer, const struct settled_cell *cell);
+int indexer_end_row(struct indexer *indexer, struct error *err);
+
+/* The origin of the row at which indexer_end_row failed. */
+uint64_t indexer_origin(const struct indexer *indexer);
+
+/* Hands over what is left. */
+int indexer_flush(struct indexer *indexer, struct error *err);
