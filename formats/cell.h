@@ -6,6 +6,8 @@
 #define ROW_MAX_SIZE 32767
 #define FAMILY_MAX_SIZE 127
 #define TAGS_MAX_SIZE 32767
+/* Key, value and tags together. This limit is ours: a block must fit in memory to be read. */
+#define CELL_MAX_SIZE ((size_t)512 << 20)
 
 /* The numbers are HBase's. */
 enum cell_type {
@@ -34,6 +36,23 @@ static inline bool cell_type_deletes_family(enum cell_type type)
 {
     return type == CELL_DELETE_FAMILY || type == CELL_DELETE_FAMILY_VERSION;
 }
+
+/* HBase's name for a type ("Put", "DeleteColumn"), or NULL for a number that has none. */
+const char *cell_type_name(enum cell_type type);
+/* The inverse, for the five types that a stored cell can have. */
+bool cell_type_parse(struct bytes name, enum cell_type *type);
+
+/* Within a column the newest comes first, and at one timestamp the highest type. */
+static inline int cell_compare_versions(const struct cell *a, const struct cell *b)
+{
+    if (a->timestamp != b->timestamp)
+        return a->timestamp > b->timestamp ? -1 : 1;
+    return (int)b->type - (int)a->type;
+}
+
+/* HBase's order of keys: row, family and qualifier ascend, then as above. Sequence numbers take no
+ * part in it. */
+int cell_compare(const struct cell *a, const struct cell *b);
 
 /* A table whose qualifiers all come from the job has a fixed list of slots, one for each column,
  * and its rows travel as one value for each slot instead of as cells. */

@@ -13,6 +13,7 @@ struct file_record {
     uint64_t rows;
     struct bytes first_row;
     struct bytes last_row;
+    int64_t sequence; /* in a store, where of two equal keys the higher file's wins; else 0 */
 };
 
 /* Where a table's regions meet: the first row of each region but the first, ascending. */

@@ -1,6 +1,8 @@
 /* How the files of one family are written. */
 #pragma once
 
+#include "base/error.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -48,3 +50,6 @@ struct hfile_settings {
 };
 
 extern const struct hfile_settings hfile_default_settings;
+
+/* Fails with ERROR_USAGE, and says what is allowed, if files cannot be written that way. */
+int hfile_settings_check(const struct hfile_settings *settings, struct error *err);
