@@ -1,0 +1,38 @@
+"""One JVM serves every test here. If it cannot start, they fail; none is ever skipped for that."""
+
+import shutil
+
+import pytest
+from cli.conftest import hbulk, shared_data
+
+from .cluster import Cluster
+from .judge import Judge
+
+__all__ = ["hbulk", "shared_data"]
+
+
+@pytest.fixture(scope="session")
+def jvm(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("hbase")
+    judge = Judge(folder)
+    yield judge
+    judge.close()
+    shutil.rmtree(folder / "root", ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def cluster(jvm):
+    return Cluster(jvm)
+
+
+@pytest.fixture
+def judge(jvm):
+    """Calls Java, with no server. The test fails if HBase meets a bad checksum during it."""
+    yield jvm
+    assert jvm.take_checksum_failures() == 0
+
+
+@pytest.fixture
+def hbase(judge, cluster):
+    """The server, started on first use. Tests share it, each with tables of its own."""
+    return cluster
