@@ -6,6 +6,12 @@
 #include "base/buffer.h"
 #include "formats/hfile_settings.h"
 
+#define FILE_INFO_MAX_SIZE ((size_t)4 << 20)
+
+/* HBase's own spellings, in the order of the enums. */
+extern const char *const hbase_encoding_names[ENCODING_COUNT];
+extern const char *const hbase_bloom_names[BLOOM_COUNT];
+
 /* A number that a file may leave out. */
 struct stated {
     bool present;

@@ -1,4 +1,4 @@
-/* Protobuf messages as HFiles hold them: preceded by their length. */
+/* Protobuf messages and Java's byte arrays as HFiles hold them: preceded by their length. */
 #pragma once
 
 #include "base/buffer.h"
@@ -7,6 +7,9 @@
 
 void message_encode(struct buffer *out, const ProtobufCMessage *message);
 
-/* The message that `in` begins with, or NULL if it is malformed. Release it with message_free. */
-void *message_decode(const ProtobufCMessageDescriptor *type, struct bytes in);
+/* Takes a message off the front of `in`; NULL if it is malformed. Release it with message_free. */
+void *message_take(const ProtobufCMessageDescriptor *type, struct bytes *in);
 void message_free(void *message);
+
+/* The same for an array, whose length is a Hadoop vint. */
+bool byte_array_take(struct bytes *in, struct bytes *array);

@@ -81,7 +81,7 @@ static int decode_codec(uint32_t number, struct trailer *trailer, struct error *
 
 static int decode_message(struct bytes fields, struct trailer *trailer, struct error *err)
 {
-    Hfile__Trailer *message = message_decode(&hfile__trailer__descriptor, fields);
+    Hfile__Trailer *message = message_take(&hfile__trailer__descriptor, &fields);
     if (!message)
         return error_set(err, ERROR_FAILED, "the trailer's fields are malformed");
     trailer->file_info_offset = message->file_info_offset;
@@ -99,6 +99,8 @@ static int decode_message(struct bytes fields, struct trailer *trailer, struct e
     uint32_t codec = message->has_codec ? message->codec : codec_numbers[CODEC_NONE];
     bool encrypted = message->has_encryption_key;
     message_free(message);
+    for (size_t i = 0; i < fields.len; i++)
+        trailer->stray_bytes |= fields.data[i] != 0;
 
     if (encrypted)
         return error_set(err, ERROR_FAILED,
@@ -126,6 +128,11 @@ static int decode_fixed(const uint8_t *at, struct trailer *trailer, struct error
 static bool has_magic(struct bytes tail, size_t size)
 {
     return tail.len >= size && !memcmp(tail.data + tail.len - size, MAGIC, MAGIC_SIZE);
+}
+
+bool trailer_is_in(struct bytes tail)
+{
+    return has_magic(tail, V1_SIZE) || has_magic(tail, V2_SIZE) || has_magic(tail, TRAILER_SIZE);
 }
 
 int trailer_decode(struct bytes tail, struct trailer *trailer, struct error *err)

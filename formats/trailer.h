@@ -28,6 +28,7 @@ struct trailer {
     int major_version;
     int minor_version;
     uint32_t size;
+    bool stray_bytes;     /* the padding is not all zeros */
     char comparator[256]; /* a Java class; clipped if longer */
 };
 
@@ -37,6 +38,9 @@ void trailer_encode(struct buffer *out, const struct trailer *trailer);
 /* `tail` is the last TRAILER_SIZE bytes of a file, or all of a shorter one. A version, codec or
  * encryption that we cannot read is refused by name. Offsets are not checked against the file. */
 int trailer_decode(struct bytes tail, struct trailer *trailer, struct error *err);
+
+/* Whether `tail` has a trailer's magic where some version has it. */
+bool trailer_is_in(struct bytes tail);
 
 /* Before version 2.1 blocks had a shorter header and no checksums. */
 static inline bool trailer_has_checksums(const struct trailer *trailer)

@@ -5,7 +5,7 @@
 #include "reader/table.h"
 
 struct folder_listing {
-    const char **files; /* in bytewise order */
+    const char **files; /* each folder's in bytewise order */
     size_t file_count;
     const char **ignored; /* files that neither are named like an HFile nor look like one */
     size_t ignored_count;

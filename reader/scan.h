@@ -20,6 +20,13 @@ struct row_range row_range_intersect(struct row_range a, struct row_range b);
 
 bool row_range_contains(struct row_range range, struct bytes row);
 bool row_range_is_empty(struct row_range range);
+bool row_range_is_one_row(struct row_range range);
+
+/* Whether the row is before the range's stop. */
+static inline bool row_range_reaches(struct row_range range, struct bytes row)
+{
+    return !range.stop.len || bytes_compare(row, range.stop) < 0;
+}
 
 struct scan_column {
     struct bytes family;

@@ -10,7 +10,7 @@
 #include "reader/scan.h"
 #include "schema/layout.h"
 
-/* A file with at least one cell. */
+/* A file with at least one cell. A scan fails if the family or rows are not the file's own. */
 struct table_file {
     const char *path;
     const char *family;
