@@ -39,6 +39,8 @@ hbulk_module(cli USES pipeline)
 add_executable(hbulk cli/main.c)
 target_link_libraries(hbulk PRIVATE cli)
 
+add_subdirectory(bench)
+
 if(HBULK_TESTS)
     enable_testing()
     add_subdirectory(tests)

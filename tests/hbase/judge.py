@@ -15,6 +15,8 @@ from xml.sax.saxutils import escape
 HARNESS = Path(__file__).resolve().parent
 HBASE = HARNESS / "bin" / "hbase"
 PATIENCE = 600  # seconds for one call; only so that a hang ends the run
+# The last two keep a killed JVM from leaving anything outside its folder.
+JVM_OPTIONS = "-Xmx3g -XX:+UseParallelGC -XX:-UsePerfData -Djava.io.tmpdir=."
 
 FRAMED_ZSTD = "org.apache.hadoop.hbase.io.compress.zstd.ZstdCodec"
 BARE_ZSTD = "StreamZstdCodec"
@@ -44,6 +46,7 @@ def site_settings(folder: Path) -> dict[str, object]:
         "hbase.tmp.dir": folder / "tmp",
         "hbase.fs.tmp.dir": folder / "staging",
         "hadoop.tmp.dir": folder / "hadoop",
+        "mapreduce.jobtracker.staging.root.dir": folder / "jobs",
         "hbase.zookeeper.property.dataDir": folder / "zookeeper",
         "hbase.zookeeper.property.clientPort": free_port,
         "hbase.zookeeper.quorum": "127.0.0.1",
@@ -101,7 +104,7 @@ class Judge:
             "HBASE_CONF_DIR": str(folder / "conf"),
             "HBASE_CLASSPATH": str(folder / "classes"),
         }
-        options = f"-Xmx3g -XX:+UseParallelGC {os.environ.get('HBASE_OPTS', '')}"
+        options = f"{JVM_OPTIONS} {os.environ.get('HBASE_OPTS', '')}"
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
                 [HBASE, "Judge"],
@@ -153,9 +156,13 @@ def write_site_file(path: Path, settings: Mapping[str, object]) -> None:
     path.write_text(f"<configuration>\n{properties}</configuration>\n")
 
 
+def hbase_classpath() -> str:
+    return subprocess.check_output([HBASE, "classpath"], text=True).strip()
+
+
 def compile_java(sources: Path, classes: Path, classpath: str = "") -> None:
     """Against HBase's jars, unless told."""
-    classpath = classpath or subprocess.check_output([HBASE, "classpath"], text=True).strip()
+    classpath = classpath or hbase_classpath()
     javac = ["javac", "-J-XX:TieredStopAtLevel=1", "-proc:none", "-nowarn", "-cp", classpath]
     subprocess.run([*javac, "-d", classes, *sources.glob("*.java")], check=True)
 
