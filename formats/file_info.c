@@ -186,10 +186,11 @@ static bool read_number(struct bytes value, enum width width, struct stated *num
 
 static bool read_time_range(struct bytes value, struct stated *min, struct stated *max)
 {
+    /* Old releases wrote the whole buffer that held the two numbers, with zeros after them. */
     if (!bytes_has_prefix(value, bytes_of_string(PROTOBUF_MAGIC)))
-        return value.len == (size_t)2 * LONG &&
+        return value.len >= (size_t)2 * LONG &&
                read_number(bytes_of(value.data, LONG), LONG, min) &&
-               read_number(bytes_after(value, LONG), LONG, max);
+               read_number(bytes_of(value.data + LONG, LONG), LONG, max);
 
     /* Unlike the other messages, this one has no length before it. */
     value = bytes_after(value, PROTOBUF_MAGIC_SIZE);
