@@ -12,13 +12,13 @@ enum field_form {
     FIELD_ABSENT, /* empty: the record does not have it, or has a JSON null */
 };
 
-struct field {
+struct raw_field {
     const uint8_t *data; /* never NULL */
     uint32_t len;
     enum field_form form;
 };
 
-static inline struct bytes field_bytes(struct field field)
+static inline struct bytes field_bytes(struct raw_field field)
 {
     return bytes_of(field.data, field.len);
 }
@@ -31,21 +31,22 @@ struct source {
     int64_t modified;  /* milliseconds since 1970 */
     char separator;    /* what separates CSV fields; 0 in the other formats */
 
-    /* The name of each field of a record, trimmed. A column has the spelling that it first had in
-     * input order, whatever its letter case here. One with no name is not to be loaded. For fixed
+    /* The name of each field of a record, trimmed, never empty. One that the first source has too
+     * is spelled as it is there, whatever its letter case here; so compare them exactly. For fixed
      * width these are the spec's columns; for JSON those, then the other paths met so far. */
     const char *const *columns;
     size_t column_count;
     /* For each of the spec's columns its place among these, or NO_COLUMN for an optional one. */
     const size_t *places;
 
-    struct bytes preamble;        /* the lines above the header or the data, each ended by LF */
-    const struct field *labelled; /* the value for each of the spec's labels, trimmed */
+    struct bytes preamble;            /* the lines above the header or the data, each ended by LF */
+    const struct raw_field *labelled; /* the value for each of the spec's labels, trimmed */
 };
 
 struct record {
-    const struct field *fields; /* one for each column of the source; a blob's size is its `len` */
-    uint64_t origin;            /* for the entries that it gives */
+    const struct raw_field
+        *fields;     /* one for each column of the source; a blob's size is its `len` */
+    uint64_t origin; /* for the entries that it gives */
 };
 
 enum record_outcome {

@@ -19,7 +19,7 @@ int sample_files(const char *input, const struct input_spec *spec, size_t head_s
 
 struct sample_records {
     struct source source; /* with all columns met; every record has a field for each */
-    const struct field **records;
+    const struct raw_field **records;
     size_t count;
     size_t malformed; /* records that could not be split, and are not among the above */
 };
