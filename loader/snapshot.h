@@ -3,12 +3,9 @@
  * writer wait, and works on a store that cannot be written. For one thread at a time. */
 #pragma once
 
-#include "loader/stored_table.h"
+#include "loader/store_dir.h"
 
 struct snapshot;
-
-/* Whether `dir` is a store, or what is left of one; snapshot_open says if it is damaged. */
-bool store_exists(const char *dir);
 
 struct snapshot *snapshot_open(const char *dir, struct error *err);
 void snapshot_close(struct snapshot *snapshot);
