@@ -13,6 +13,12 @@ struct build_request {
     const char *max_rejects; /* "N" or "N%"; NULL for none */
     const char *rejects_dir; /* may be NULL */
     struct resources resources;
+
+    /* May be NULL. Asked of each input, in order, before any is parsed; `name_matters` says that
+     * cells depend on its base name. Those passed over are no part of the load, and it is a success
+     * if that leaves none. */
+    bool (*pass_over)(void *context, const struct input_record *input, bool name_matters);
+    void *pass_over_context;
 };
 
 /* Writes synced files as DIR/<namespace>/<table>/<family>/<hex name>, and describes them in a

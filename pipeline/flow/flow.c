@@ -167,11 +167,23 @@ static int settle_indexes(struct flow *flow, struct settle_options options, stru
     return settle_tables(flow, &options, true, err);
 }
 
+static bool is_wanted(void *context, const struct input_record *input)
+{
+    const struct flow *flow = context;
+    const struct build_request *request = flow->options.request;
+    return !request->pass_over(request->pass_over_context, input, plan_uses_file_names(flow->plan));
+}
+
 int flow_run(struct flow *flow, struct sink *sink, struct manifest *manifest, struct error *err)
 {
+    if (flow->options.request->pass_over &&
+        mapper_choose_inputs(flow->mapper, is_wanted, flow, err) < 0)
+        return -1;
     int rc = mapper_run(flow->mapper, err);
     record_inputs(flow, manifest);
     malloc_trim(0); /* the mapper's working space passes to the writers */
+    if (!manifest->input_count)
+        return rc;
 
     struct settle_options options = {
         .timestamp = manifest->timestamp,
