@@ -150,7 +150,7 @@ int call_writer_options(struct call *call, struct writer_options *options, struc
     return options->dir ? 0 : -1;
 }
 
-struct job *call_job(struct call *call, struct error *err)
+static struct job *load_job(struct call *call, struct error *err)
 {
     struct job_flag *flags = NULL;
     size_t count = 0;
@@ -163,10 +163,39 @@ struct job *call_job(struct call *call, struct error *err)
     return job_load(call_option(call, "job"), flags, count, err);
 }
 
+int call_with_job(struct call *call,
+                  int (*action)(struct call *, const struct build_request *, struct error *),
+                  struct error *err)
+{
+    struct job *job = load_job(call, err);
+    if (!job)
+        return -1;
+    struct build_request request = {
+        .job = job,
+        .inputs = call->operands,
+        .input_count = call->operand_count,
+        .max_rejects = call_option(call, "max-rejects"),
+        .rejects_dir = call_option(call, "rejects"),
+        .resources = call->resources,
+    };
+    if (call_has(call, "against"))
+        request.inputs = call_options(call, "against", &request.input_count);
+    call_show_progress(call);
+    int rc = action(call, &request, err);
+    job_free(job);
+    return rc;
+}
+
 void call_show_progress(struct call *call)
 {
     if (!call->quiet && !call->meter)
         call->meter = meter_start(&call->progress);
+}
+
+void call_hide_progress(struct call *call)
+{
+    meter_stop(call->meter);
+    call->meter = NULL;
 }
 
 double call_seconds(const struct call *call)

@@ -9,6 +9,7 @@
 #include "base/resources.h"
 #include "cli/commands.h"
 #include "loader/writer_options.h"
+#include "pipeline/build.h"
 
 struct given_option {
     const struct option_info *info;
@@ -66,11 +67,16 @@ const char *call_require_store(const struct call *call, struct error *err);
 /* For a command that changes that store. Its notices go to standard error. */
 int call_writer_options(struct call *call, struct writer_options *options, struct error *err);
 
-/* The job that --job and the job's flags state, to be freed. */
-struct job *call_job(struct call *call, struct error *err);
+/* Runs `action` on the job that --job and its flags state, with progress shown. The inputs are the
+ * values of --against, or else the operands. */
+int call_with_job(struct call *call,
+                  int (*action)(struct call *, const struct build_request *, struct error *),
+                  struct error *err);
 
 /* Shows resources.progress until the command returns, unless that is unwanted or cannot be seen. */
 void call_show_progress(struct call *call);
+/* For a command that goes on to write its results before it returns. */
+void call_hide_progress(struct call *call);
 
 /* Whether to print a summary for people: neither --json nor --quiet. */
 static inline bool call_wants_summary(const struct call *call)

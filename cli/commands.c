@@ -51,6 +51,40 @@ static const struct option_group importing = GROUP("Loading",
 static const struct option_group adopting = GROUP("Loading",
     OPTION("table", "NAME", "the table, for a folder that another tool wrote"));
 
+static const struct option_group row_ranges = GROUP("Rows",
+    OPTION("prefix", "KEY", "rows whose key begins so. A KEY is the values of the key's first "
+                            "fields, as A,B; or for a template its text, with \\xHH escapes"),
+    OPTION("start", "KEY", "from this row on"),
+    OPTION("stop", "KEY", "up to this row, but without it"),
+    SWITCH("reverse", "from the last row to the first; --start is then the upper bound"));
+
+static const struct option_group rows = GROUP("Rows",
+    OPTION("limit", "N", "at most N rows"),
+    OPTION("index", "NAME", "look up through an index: keys are the index's, and so is the order"),
+    SWITCH("bytes", "keys are given as their stored bytes, with \\xHH escapes"));
+
+static const struct option_group cells = GROUP("Cells",
+    OPTION("columns", "A,B,...", "only these: names, FAMILY:QUALIFIER, or whole families"),
+    OPTION("versions", "N|all", "versions of each column, newest first (default: 1)"),
+    OPTION("time-range", "FROM,UNTIL", "timestamps from FROM, and before UNTIL; each is "
+                                       "milliseconds, a date, or empty"),
+    SWITCH("raw", "delete markers too, and the cells that they hide"),
+    OPTION("type", "COLUMN=TYPE,...", "read stored values as that type, such as d:hits=long"));
+
+static const struct option_group printing = GROUP("Output",
+    OPTION("format", "NAME", "table (default), csv, jsonl, or cells: the stored bytes, escaped"),
+    SWITCH("per-cell", "a line for each cell, with its timestamp, and not for each row"));
+
+static const struct option_group counting = GROUP("Output",
+    OPTION("sum", "A,B,...", "print the sum of each of these columns instead"));
+
+static const struct option_group comparing = GROUP("Job",
+    {.name = "against", .value_name = "INPUT...", .takes_operands = true,
+     .help = "also prove that every cell that these inputs call for is there"});
+
+static const struct option_group inspecting = GROUP("Output",
+    SWITCH("blocks", "list the entries of the root index too"));
+
 #define LOAD "Load"
 #define READ "Read"
 #define CHECK "Check"
@@ -97,6 +131,70 @@ const struct command commands[] = {
             {"Load a build", "load out --store s"},
             {"Load the <family>/<file> folder of ImportTsv or Spark",
              "load hfiles --table weather --store s"},
+        },
+    },
+    {
+        .name = "get", .section = READ, .run = run_scan, .read_only = true,
+        .summary = "print one row",
+        .description = "The key is the value of each of its fields; for a template it may also be "
+            "the whole text, with \\xHH escapes. A PATH is an HFile, a build, or a folder of HFiles.",
+        .operands = "TABLE|PATH KEY...", .min_operands = 2, .max_operands = ANY_NUMBER,
+        .groups = {&rows, &cells, &printing},
+        .examples = {
+            {"Look a row up by the two fields of its key",
+             "get weather USW00014920 2024-01-31 --store s"},
+            {"Show the history of one column",
+             "get weather USW00014920 2024-01-31 --store s --columns temp --versions all"},
+        },
+    },
+    {
+        .name = "scan", .section = READ, .run = run_scan, .read_only = true,
+        .summary = "print rows in the order of their keys",
+        .description = "Keys and values are decoded by the table's layout. A PATH is an HFile, a "
+            "build, or a folder of HFiles.",
+        .operands = "TABLE|PATH", .min_operands = 1, .max_operands = 1,
+        .groups = {&row_ranges, &rows, &cells, &printing},
+        .examples = {
+            {"Show a station's ten latest rows",
+             "scan weather --store s --prefix USW00014920, --reverse --limit 10"},
+            {"Export a table", "scan weather --store s --format csv > weather.csv"},
+            {"Show the cells of a file that HBase wrote", "scan region/d/4f1c9a --format cells"},
+        },
+    },
+    {
+        .name = "count", .section = READ, .run = run_count, .read_only = true,
+        .summary = "count rows, or add up a column",
+        .description = "It prints the bare number. With --json it counts the cells too.",
+        .operands = "TABLE|PATH", .min_operands = 1, .max_operands = 1,
+        .groups = {&row_ranges, &rows, &cells, &counting},
+        .examples = {
+            {"Count all rows", "count weather --store s"},
+            {"Add up a station's rain", "count weather --store s --prefix USW00014920, --sum rain"},
+        },
+    },
+    {
+        .name = "verify", .section = CHECK, .run = run_verify, .read_only = true,
+        .summary = "check every byte of a store, a build, or any HFiles",
+        .description = "It checks checksums, order, indexes, blooms, file info and region bounds, "
+            "and that each file of a store or a build is the one that was recorded. Every damaged "
+            "file is named, with offset and cause. With no PATH it checks the store.",
+        .operands = "[PATH]", .max_operands = 1,
+        .groups = {&comparing, &job}, .takes_job = true,
+        .examples = {
+            {"Check a store", "verify s"},
+            {"Prove that a build holds just what its input calls for",
+             "verify out --against obs.csv --table weather --key station,observed"},
+        },
+    },
+    {
+        .name = "inspect", .section = CHECK, .run = run_inspect, .read_only = true,
+        .summary = "show the insides of one HFile",
+        .description = "It shows the trailer, file info, keys, index, blooms and histograms of "
+            "sizes. Of a large file it reads only a sample of the data.",
+        .operands = "FILE", .min_operands = 1, .max_operands = 1,
+        .groups = {&inspecting},
+        .examples = {
+            {"Look into a file of a build", "inspect out/default/weather/d/4f1c9a"},
         },
     },
 };

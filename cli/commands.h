@@ -55,3 +55,7 @@ const struct option_info *command_options(const struct command *command, struct 
 int run_import(struct call *call, struct error *err);
 int run_build(struct call *call, struct error *err);
 int run_load(struct call *call, struct error *err);
+int run_scan(struct call *call, struct error *err);
+int run_count(struct call *call, struct error *err);
+int run_verify(struct call *call, struct error *err);
+int run_inspect(struct call *call, struct error *err);

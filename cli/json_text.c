@@ -63,3 +63,12 @@ void json_text_string(struct buffer *out, struct bytes text)
     }
     buffer_append_byte(out, '"');
 }
+
+void json_put_cell_key(struct json_writer *json, const struct cell *key)
+{
+    json_put_bytes(json, "row", key->row);
+    json_put_bytes(json, "family", key->family);
+    json_put_bytes(json, "qualifier", key->qualifier);
+    json_put_int(json, "timestamp", key->timestamp);
+    json_put_string(json, "type", cell_type_name(key->type));
+}

@@ -30,27 +30,26 @@ static uint64_t input_bytes(const struct manifest *manifest)
     return bytes;
 }
 
-void json_put_record_counts(struct json_writer *json, const struct record_counts *records)
+void json_put_counts(struct json_writer *json, const struct manifest *manifest)
 {
+    const struct record_counts *records = &manifest->records;
     json_begin_object(json, "records");
     json_put_int(json, "read", (int64_t)records->read);
     json_put_int(json, "loaded", (int64_t)records->loaded);
     json_put_int(json, "rejected", (int64_t)records->rejected);
     json_put_int(json, "skipped", (int64_t)records->skipped);
     json_end_object(json);
-}
-
-static void put_counts(struct json_writer *json, const struct load_result *result)
-{
-    const struct manifest *manifest = &result->manifest;
-    json_put_record_counts(json, &manifest->records);
 
     json_begin_object(json, "cells");
     json_put_int(json, "written", (int64_t)manifest->cells.written);
     json_put_int(json, "duplicates", (int64_t)manifest->cells.duplicates);
     json_put_int(json, "surplus_versions", (int64_t)manifest->cells.surplus_versions);
     json_end_object(json);
+}
 
+static void put_inputs(struct json_writer *json, const struct load_result *result)
+{
+    const struct manifest *manifest = &result->manifest;
     json_begin_object(json, "inputs");
     json_put_int(json, "files", (int64_t)manifest->input_count);
     json_put_int(json, "bytes", (int64_t)input_bytes(manifest));
@@ -92,7 +91,7 @@ static void append_count(struct buffer *line, uint64_t count, const char *words)
         buffer_printf(line, ", %s %s", text_count(count).text, words);
 }
 
-void print_record_counts(const struct record_counts *records)
+static void print_records(const struct record_counts *records)
 {
     struct buffer rest = {0};
     append_count(&rest, records->rejected, "rejected");
@@ -128,6 +127,13 @@ static void print_cells(const struct cell_counts *cells)
     buffer_release(&rest);
 }
 
+void print_counts(const struct manifest *manifest)
+{
+    if (manifest->records.read)
+        print_records(&manifest->records);
+    print_cells(&manifest->cells);
+}
+
 static void print_table(const struct manifest_table *table)
 {
     print_field(table->layout->index_of ? "Index" : "Table", "%s: %s, %s in %s, %s",
@@ -147,11 +153,9 @@ static void print_summary(const struct call *call, const struct load_result *res
                has_records ? phrase_plural(manifest->records.loaded, "record").text
                            : phrase_plural(manifest->cells.written, "cell").text,
                place, phrase_duration(seconds).text);
-    if (has_records) {
+    if (has_records)
         print_inputs(result);
-        print_record_counts(&manifest->records);
-    }
-    print_cells(&manifest->cells);
+    print_counts(manifest);
     for (size_t i = 0; i < manifest->table_count; i++)
         print_table(&manifest->tables[i]);
     if (call->command->takes_job && seconds >= 0.1) /* less is mostly waiting for the disk */
@@ -175,29 +179,32 @@ static void print_outcome(const struct call *call, const struct load_result *res
         print_summary(call, result, place);
 }
 
-static void warn_of_rejects(const struct call *call, uint64_t rejected)
+void report_rejects(struct call *call, const struct manifest *manifest)
 {
+    if (!manifest->records.rejected)
+        return;
+    call->has_rejects = true;
+    call->status = "rejects";
     const char *dir = call_option(call, "rejects");
     print_notice("warning: %s rejected, within --max-rejects%s%s",
-                 phrase_plural(rejected, "record").text, dir ? "; see " : "", dir ? dir : "");
+                 phrase_plural(manifest->records.rejected, "record").text, dir ? "; see " : "",
+                 dir ? dir : "");
 }
 
 int load_report(struct call *call, const struct load_result *result, const char *place, int rc)
 {
-    if (call->json)
-        put_counts(call->json, result);
+    if (call->json) {
+        json_put_counts(call->json, &result->manifest);
+        put_inputs(call->json, result);
+    }
     if (rc < 0)
         return rc;
 
-    uint64_t rejected = result->manifest.records.rejected;
     call->changed = result->status == LOAD_DONE;
-    call->has_rejects = call->changed && call->command->takes_job && rejected;
-    call->status = result->status == LOAD_REPEATED      ? "already-loaded"
-                   : result->status == LOAD_NOTHING_NEW ? "nothing-new"
-                   : call->has_rejects                  ? "rejects"
-                                                        : NULL;
-    if (call->has_rejects)
-        warn_of_rejects(call, rejected);
+    if (!call->changed)
+        call->status = result->status == LOAD_REPEATED ? "already-loaded" : "nothing-new";
+    else if (call->command->takes_job) /* a build's rejects were reported when it was made */
+        report_rejects(call, &result->manifest);
     if (call->json)
         put_outcome(call->json, result);
     else if (!call->quiet)

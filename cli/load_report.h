@@ -8,6 +8,8 @@
  * the load returned, and is handed back. `place` is the store or the build's folder. */
 int load_report(struct call *call, const struct load_result *result, const char *place, int rc);
 
-/* The line of a summary, and the member of a JSON object, that account for the records. */
-void print_record_counts(const struct record_counts *records);
-void json_put_record_counts(struct json_writer *json, const struct record_counts *records);
+/* The parts that a dry run shares: the accounts of records and cells in both forms, and the warning
+ * and exit code for rejects within the allowance. */
+void print_counts(const struct manifest *manifest);
+void json_put_counts(struct json_writer *json, const struct manifest *manifest);
+void report_rejects(struct call *call, const struct manifest *manifest);

@@ -11,6 +11,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <wchar.h>
 
@@ -44,6 +45,12 @@ void print_line(const char *format, ...)
 void print_blank(void)
 {
     buffer_append_byte(&held, '\n');
+}
+
+void print_safe_line(struct bytes line)
+{
+    buffer_append(&held, line);
+    print_blank();
 }
 
 void print_field(const char *label, const char *format, ...)
@@ -123,6 +130,12 @@ int output_flush(struct error *err)
 bool output_is_terminal(void)
 {
     return isatty(STDOUT_FILENO);
+}
+
+bool output_is_file(void)
+{
+    struct stat status;
+    return fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 /* A failure here has nowhere to be reported. */

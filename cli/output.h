@@ -8,6 +8,8 @@
  * progress bar, and a failure to write them has one place to be noticed. */
 void print_line(const char *format, ...) PRINTF_LIKE(1);
 void print_blank(void);
+/* For a line that has been through text_printable. */
+void print_safe_line(struct bytes line);
 /* A line of two columns: an indented label, and what it says. */
 void print_field(const char *label, const char *format, ...) PRINTF_LIKE(2);
 /* Adds text of several lines, such as a job file. */
@@ -20,6 +22,7 @@ int output_flush(struct error *err);
 /* Writes bytes as they are, at once. A closed pipe is a request to stop, by SIGPIPE. */
 int output_write(struct bytes data, struct error *err);
 bool output_is_terminal(void);
+bool output_is_file(void);
 
 /* Writes "hbulk: " and a line to standard error, at once. Any thread may call it. */
 void print_notice(const char *format, ...) PRINTF_LIKE(1);

@@ -1,0 +1,210 @@
+#include "cli/selection.h"
+
+#include "base/text.h"
+#include "cli/column_names.h"
+#include "formats/value_parser.h"
+
+#include <strings.h>
+
+/* Splits at commas. As in CSV, an item may be in double quotes, with "" for a quote inside. */
+static void split_list(const char *text, struct arena *arena, const char ***items, size_t *count)
+{
+    char *out = arena_alloc(arena, strlen(text) + 1, 1);
+    do {
+        *ARENA_PUSH(arena, *items, *count) = out;
+        bool quoted = *text == '"';
+        for (text += quoted; *text && (quoted || *text != ','); text++) {
+            if (quoted && *text == '"' && text[1] != '"')
+                quoted = false;
+            else
+                *out++ = *(text += quoted && *text == '"');
+        }
+        *out++ = '\0';
+    } while (*text++);
+}
+
+const char **selection_list(struct call *call, const char *option, size_t *count)
+{
+    size_t given;
+    const char **values = call_options(call, option, &given);
+    const char **items = NULL;
+    *count = 0;
+    for (size_t i = 0; i < given; i++)
+        split_list(values[i], &call->arena, &items, count);
+    return items;
+}
+
+/* A lone word for a list of several parts holds its values between commas. */
+static struct key_words key_of(const struct table_layout *layout, const char **words, size_t count,
+                               struct arena *arena)
+{
+    const struct key_layout *key = layout_key(layout);
+    if (count == 1 && !*words[0])
+        return (struct key_words){0};
+    if (count != 1 || !key || !key->parts || key->field_count == 1)
+        return (struct key_words){words, count};
+    const char **values = NULL;
+    size_t value_count = 0;
+    split_list(words[0], arena, &values, &value_count);
+    return (struct key_words){values, value_count};
+}
+
+static struct key_words key_option(struct call *call, const struct table_layout *layout,
+                                   const char *option)
+{
+    size_t count;
+    const char **words = call_options(call, option, &count);
+    return key_of(layout, words, count, &call->arena);
+}
+
+static int read_rows(struct selection *s, struct call *call, struct error *err)
+{
+    const struct table_layout *layout =
+        s->query.index ? s->query.index->table : s->query.table->layout;
+    if (call_has(call, "bytes")) {
+        struct table_layout *keyless = ARENA_NEW(&call->arena, struct table_layout);
+        keyless->name = layout->name;
+        layout = keyless;
+    }
+    struct key_bounds bounds = {
+        .exact = key_of(layout, call->operands + 1, call->operand_count - 1, &call->arena),
+        .prefix = key_option(call, layout, "prefix"),
+        .start = key_option(call, layout, "start"),
+        .stop = key_option(call, layout, "stop"),
+        .reverse = call_has(call, "reverse"),
+    };
+    if (call->operand_count > 1 && !bounds.exact.count)
+        return error_set(err, ERROR_USAGE, "a row's key cannot be empty");
+    s->query.scan.reverse = bounds.reverse;
+    return key_ranges_find(layout, &bounds, &call->arena, &s->query.rows, err);
+}
+
+static int read_index(struct selection *s, struct call *call, struct error *err)
+{
+    const char *name = call_option(call, "index");
+    const struct table_layout *layout = s->query.table->layout;
+    if (!name)
+        return 0;
+    struct buffer known = {0};
+    for (size_t i = 0; i < layout->index_count; i++) {
+        const struct table_name *candidate = &layout->indexes[i].table->name;
+        if (!strcmp(candidate->full, name) || (!s->query.index && !strcmp(candidate->table, name)))
+            s->query.index = &layout->indexes[i];
+        buffer_printf(&known, "%s%s", i ? ", " : "", candidate->full);
+    }
+    if (s->query.index)
+        s->query.index_table = source_sibling(&s->source, s->query.index->table->name.full, err);
+    else
+        error_record(err, ERROR_USAGE, "%s has no index %s; it has %s", layout->name.full,
+                     text_quote(bytes_of_string(name)).text,
+                     known.len ? buffer_string(&known) : "none");
+    buffer_release(&known);
+    return s->query.index_table ? 0 : -1;
+}
+
+static int read_columns(struct selection *s, struct call *call, struct error *err)
+{
+    size_t count;
+    const char **names = selection_list(call, "columns", &count);
+    struct scan_column *columns = ARENA_ARRAY(&call->arena, struct scan_column, count);
+    for (size_t i = 0; i < count; i++)
+        if (column_find(s->query.table, names[i], &call->arena, &columns[i], err) < 0)
+            return error_wrap(err, "--columns");
+    s->query.scan.columns = columns;
+    s->query.scan.column_count = count;
+    return 0;
+}
+
+static int read_type(struct selection *s, const char *item, struct arena *arena, struct error *err)
+{
+    const char *equals = strrchr(item, '=');
+    if (!equals)
+        return error_set(err, ERROR_USAGE, "%s is not COLUMN=TYPE, such as d:hits=long",
+                         text_quote(bytes_of_string(item)).text);
+    size_t type = 0;
+    while (type < TYPE_COUNT && strcasecmp(equals + 1, value_type_names[type]) != 0)
+        type++;
+    if (type == TYPE_COUNT)
+        return error_set(err, ERROR_USAGE, "%s is not a type%s",
+                         text_quote(bytes_of_string(equals + 1)).text,
+                         text_suggest(equals + 1, value_type_names, TYPE_COUNT).text);
+    const char *name = arena_format(arena, "%.*s", (int)(equals - item), item);
+    struct column_layout *column = column_declare(s->query.table, s->layout, name, arena, err);
+    if (!column)
+        return -1;
+    column->type = (enum value_type)type;
+    return 0;
+}
+
+static int read_types(struct selection *s, struct call *call, struct error *err)
+{
+    size_t count;
+    const char **items = selection_list(call, "type", &count);
+    s->layout = layout_copy(s->query.table->layout, &call->arena);
+    for (size_t i = 0; i < count; i++)
+        if (read_type(s, items[i], &call->arena, err) < 0)
+            return error_wrap(err, "--type");
+    return 0;
+}
+
+/* Digits alone are milliseconds, as in the HBase shell. An empty word leaves the bound open. */
+static int read_time(const char *word, struct arena *arena, int64_t *time, struct error *err)
+{
+    struct value value;
+    if (!*word)
+        return 0;
+    bool is_number = !word[strspn(word, "0123456789")];
+    if (value_parse_word(is_number ? TYPE_LONG : TYPE_TIMESTAMP, word, arena, &value, err) < 0)
+        return error_wrap(err, "--time-range");
+    *time = value.missing ? *time : value.integer; /* a timestamp's milliseconds are there too */
+    return 0;
+}
+
+static int read_time_range(struct call *call, struct time_range *range, struct error *err)
+{
+    size_t count;
+    const char **ends = selection_list(call, "time-range", &count);
+    if (!count)
+        return 0;
+    if (count != 2)
+        return error_set(err, ERROR_USAGE,
+                         "--time-range needs FROM,UNTIL, of which one may be left empty");
+    *range = (struct time_range){.limited = true, .until = INT64_MAX};
+    if (read_time(ends[0], &call->arena, &range->from, err) < 0 ||
+        read_time(ends[1], &call->arena, &range->until, err) < 0)
+        return -1;
+    if (range->until < range->from)
+        return error_set(err, ERROR_USAGE, "--time-range ends before it begins");
+    return 0;
+}
+
+static int read_versions(struct call *call, struct scan *scan, struct error *err)
+{
+    const char *given = call_option(call, "versions");
+    bool all = given && !strcasecmp(given, "all");
+    int64_t versions = all ? ALL_VERSIONS : 1;
+    if (!all && call_number(call, "versions", 1, ALL_VERSIONS, &versions, err) < 0)
+        return -1;
+    scan->versions = (int32_t)versions;
+    scan->view = call_has(call, "raw") ? VIEW_RAW : VIEW_LIVE;
+    return read_time_range(call, &scan->time, err);
+}
+
+int selection_open(struct selection *s, struct call *call, struct error *err)
+{
+    *s = (struct selection){.query.limit = NO_LIMIT};
+    if (call_number(call, "limit", 0, NO_LIMIT, &s->query.limit, err) < 0 ||
+        read_versions(call, &s->query.scan, err) < 0 ||
+        source_open(&s->source, call_store(call), call->operands[0], err) < 0)
+        return -1;
+    s->query.table = s->source.table;
+    if (read_index(s, call, err) < 0 || read_rows(s, call, err) < 0 ||
+        read_columns(s, call, err) < 0)
+        return -1;
+    return read_types(s, call, err);
+}
+
+void selection_close(struct selection *s)
+{
+    source_close(&s->source);
+}
