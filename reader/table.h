@@ -40,6 +40,9 @@ void table_reader_free(struct table_reader *table);
  * What the scan points to must outlive the cursor. */
 struct cursor *table_reader_scan(struct table_reader *table, const struct scan *scan);
 
+/* Whether a cell of any file has tags, which whoever rewrites the files must know beforehand. */
+int table_reader_has_tags(struct table_reader *table, bool *has_tags, struct error *err);
+
 /* Finds, from the indexes alone, rows that cut `rows` into pieces of about `piece_size` bytes
  * before compression. No row is divided. There are `cuts->count + 1` pieces, and the cuts live in
  * the arena. */

@@ -174,3 +174,16 @@ int table_earliest_put(struct table_reader *table, size_t family, int64_t *times
     pthread_mutex_unlock(&table->lock);
     return 0;
 }
+
+int table_reader_has_tags(struct table_reader *table, bool *has_tags, struct error *err)
+{
+    *has_tags = false;
+    for (size_t i = 0; i < table->member_count && !*has_tags; i++) {
+        const struct hfile *hfile = table_borrow(table, &table->members[i], err);
+        if (!hfile)
+            return -1;
+        *has_tags = hfile->info.max_tags_size.value > 0;
+        table_return(table, &table->members[i]);
+    }
+    return 0;
+}
