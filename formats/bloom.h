@@ -32,6 +32,9 @@ struct bloom_shape bloom_shape(enum bloom_type type, double error_rate);
 void bloom_chunk_make(const struct bloom_shape *shape, const struct bloom_hash *hashes,
                       size_t count, struct buffer *bits);
 
+/* The most that the block of metadata may hold, since a reader keeps it all in memory. */
+#define BLOOM_META_MAX_SIZE ((size_t)63 << 20)
+
 struct bloom_meta {
     uint64_t byte_size; /* of all chunks, decompressed */
     uint32_t hash_count;

@@ -6,8 +6,9 @@
 #define ROW_MAX_SIZE 32767
 #define FAMILY_MAX_SIZE 127
 #define TAGS_MAX_SIZE 32767
-/* Key, value and tags together. This limit is ours: a block must fit in memory to be read. */
-#define CELL_MAX_SIZE ((size_t)512 << 20)
+/* These two limits are ours, since index and data blocks must fit in memory to be read. */
+#define QUALIFIER_MAX_SIZE ((size_t)1 << 20)
+#define CELL_MAX_SIZE ((size_t)512 << 20) /* key, value and tags together */
 
 /* The numbers are HBase's. */
 enum cell_type {

@@ -16,9 +16,9 @@ struct cell_format {
 
 /* All zeros is ready to start. One decoder serves any number of blocks, one after another. */
 struct cell_decoder {
-    /* The results of cell_decoder_next, valid until the following call. The cell must not be
-     * changed, since the next one is decoded from it. BYTES_SLACK bytes after each part that is not
-     * empty can be read. Family and value point into the payload, except that a family under
+    /* The results of cell_decoder_next, valid until it gives another cell or fails. The cell must
+     * not be changed, since the next one is decoded from it. BYTES_SLACK bytes after each part that
+     * is not empty can be read. Family and value point into the payload, except that a family under
      * PREFIX does not. */
     struct cell cell;
     /* How the cell stands to the one before it in the block, which decoding shows at almost no
