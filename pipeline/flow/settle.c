@@ -181,7 +181,7 @@ int settle_table(const struct settle_options *options, const struct target *targ
                           err);
     for (int worker = 0; worker < threads; worker++)
         rc = settler_close(work.settlers[worker], rc, err);
-    if (rc == 0)
+    if (rc == 0 && options->sink->end_table)
         rc = options->sink->end_table(options->sink, err);
     arena_release(&arena);
     return rc;

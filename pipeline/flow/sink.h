@@ -46,5 +46,5 @@ struct sink {
     int (*add_row)(struct sink *self, int worker, struct bytes row, int64_t timestamp,
                    const struct slot_value *values, struct error *err);
     int (*end_slice)(struct sink *self, struct task *task, struct error *err);
-    int (*end_table)(struct sink *self, struct error *err);
+    int (*end_table)(struct sink *self, struct error *err); /* may be NULL */
 };
