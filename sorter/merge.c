@@ -84,6 +84,7 @@ static int turn_page(struct merge *merge, struct run_cursor *cursor, const uint8
         *at = run_read_page(cursor->run, page, &merge->reader, &cursor->space[page % 2], err);
         if (!*at)
             return -1;
+        run_prefetch_page(cursor->run, page + 1);
         cursor->page_end = *at + cursor->run->pages[page].size;
         *at = skip_keys_below(*at, cursor->page_end, merge->range.start);
         if (cursor->next_page == cursor->end_page && merge->range.end.len)
@@ -123,9 +124,6 @@ static void sift_down(struct merge *merge, size_t at)
 
 static inline void point_at(const struct merge *merge, struct head *head, const uint8_t *at)
 {
-    /* There are more runs than the processor can follow by itself. */
-    __builtin_prefetch(at + 384);
-    __builtin_prefetch(at + 448);
     head->entry = (const struct entry *)at;
     head->word = entry_word(head->entry, merge->depth);
 }

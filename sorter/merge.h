@@ -9,7 +9,7 @@ struct run_list {
     size_t count;
 };
 
-/* The runs must outlive the merge. It holds two pages of each spilled one. */
+/* The runs must outlive the merge. It holds two pages of each. */
 struct merge *merge_new(struct run_list runs);
 
 /* The pages of a run that may hold keys of the range: from *first up to *end. */

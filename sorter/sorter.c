@@ -1,6 +1,6 @@
 /* An external sort in which every worker does all parts of the job.
  *
- * A batch is sorted while it is still in the cache, and copied in that order to a run in memory.
+ * A batch is sorted while it is still in the cache, and compacted into a run in memory.
  * A worker that finds the budget used up merges some of the oldest runs into one in its own
  * temporary file, while the others carry on; so spilling is as parallel as parsing, and what fits
  * never touches the disk. The final merge is not done here at all: readers merge the key ranges
@@ -21,6 +21,7 @@
 
 struct worker {
     struct batch_sorter scratch;
+    struct buffer draft;
     struct spill_file file;
 };
 
@@ -34,7 +35,7 @@ struct sorter {
     int busy_workers;     /* that is, those that will bring a run to the list */
     size_t held;          /* by all runs, listed or not */
     size_t held_by_spilled;
-    uint64_t spilled_entries; /* in bytes, before compression */
+    uint64_t spilled_held; /* the memory that spills have freed in all */
     size_t largest_entry;
 };
 
@@ -56,15 +57,22 @@ static void free_runs(struct run_list *list)
     *list = (struct run_list){0};
 }
 
+static void release_scratch(struct sorter *sorter)
+{
+    for (int i = 0; i < sorter->options.threads; i++) {
+        batch_sorter_release(&sorter->workers[i].scratch);
+        buffer_release(&sorter->workers[i].draft);
+    }
+}
+
 void sorter_free(struct sorter *sorter)
 {
     if (!sorter)
         return;
     free_runs(&sorter->runs);
-    for (int i = 0; i < sorter->options.threads; i++) {
-        batch_sorter_release(&sorter->workers[i].scratch);
+    release_scratch(sorter);
+    for (int i = 0; i < sorter->options.threads; i++)
         file_close(&sorter->workers[i].file.file);
-    }
     pthread_cond_destroy(&sorter->memory_changed);
     pthread_mutex_destroy(&sorter->lock);
     free(sorter->workers);
@@ -79,7 +87,7 @@ static struct run_list take_runs(struct sorter *sorter, bool spilled, size_t cou
     size_t taken_held = 0;
     for (size_t i = 0; i < sorter->runs.count; i++) {
         struct run *run = sorter->runs.runs[i];
-        if (!run->entries == spilled && taken.count < count && taken_held < held) {
+        if (!run->memory == spilled && taken.count < count && taken_held < held) {
             *ARRAY_PUSH(taken.runs, taken.count) = run;
             taken_held += run->held;
         } else {
@@ -122,7 +130,7 @@ static int spill(struct sorter *sorter, int worker, struct run_list taken, struc
     size_t freed = 0;
     for (size_t i = 0; i < taken.count; i++) {
         freed += taken.runs[i]->held;
-        sorter->held_by_spilled -= taken.runs[i]->entries ? 0 : taken.runs[i]->held;
+        sorter->held_by_spilled -= taken.runs[i]->memory ? 0 : taken.runs[i]->held;
     }
     sorter->busy_workers++;
     pthread_mutex_unlock(&sorter->lock);
@@ -142,7 +150,7 @@ static int spill(struct sorter *sorter, int worker, struct run_list taken, struc
     *ARRAY_PUSH(sorter->runs.runs, sorter->runs.count) = run;
     sorter->held += run->held;
     sorter->held_by_spilled += run->held;
-    sorter->spilled_entries += run->size;
+    sorter->spilled_held += freed;
     return 0;
 }
 
@@ -152,7 +160,7 @@ static int make_room(struct sorter *sorter, int worker, size_t needed, struct er
     size_t share = sorter->options.memory / (size_t)sorter->options.threads;
     while (sorter->held + needed > sorter->options.memory) {
         /* Spills start small and grow, so an input that almost fits mostly stays in memory. */
-        size_t so_far = (size_t)(sorter->spilled_entries / (size_t)sorter->options.threads);
+        size_t so_far = (size_t)(sorter->spilled_held / (size_t)sorter->options.threads);
         struct run_list taken =
             take_runs(sorter, false, SIZE_MAX, size_clamp(so_far, share / 8 + 1, share));
         if (taken.count) {
@@ -173,13 +181,17 @@ int sorter_add(struct sorter *sorter, int worker, const struct batch *batch, str
 {
     if (!batch->count)
         return 0;
-    pthread_mutex_lock(&sorter->lock);
-    int rc = make_room(sorter, worker, run_memory_for(batch), err);
-    pthread_mutex_unlock(&sorter->lock);
-    if (rc < 0)
-        return -1;
+    struct worker *own = &sorter->workers[worker];
+    struct run *run = run_draft(batch_sort(&own->scratch, batch), batch->count, &own->draft);
 
-    struct run *run = run_from_batch(batch, batch_sort(&sorter->workers[worker].scratch, batch));
+    pthread_mutex_lock(&sorter->lock);
+    int rc = make_room(sorter, worker, run->held, err);
+    pthread_mutex_unlock(&sorter->lock);
+    if (rc < 0) {
+        run_free(run);
+        return -1;
+    }
+    run_place(run, &own->draft);
 
     pthread_mutex_lock(&sorter->lock);
     *ARRAY_PUSH(sorter->runs.runs, sorter->runs.count) = run;
@@ -223,8 +235,7 @@ static int run_round(struct round round, size_t tasks, int threads, struct error
 int sorter_finish(struct sorter *sorter, const struct merge_budget *budget, struct error *err)
 {
     size_t threads = (size_t)budget->threads;
-    for (int i = 0; i < sorter->options.threads; i++)
-        batch_sorter_release(&sorter->workers[i].scratch);
+    release_scratch(sorter);
 
     if (sorter->held > budget->kept) {
         size_t excess = divide_up(sorter->held - budget->kept, threads);
@@ -238,10 +249,12 @@ int sorter_finish(struct sorter *sorter, const struct merge_budget *budget, stru
         size_t largest_page = 1;
         for (size_t i = 0; i < sorter->runs.count; i++) {
             const struct run *run = sorter->runs.runs[i];
-            spilled += !run->entries;
-            largest_page = size_max(largest_page, run->entries ? 0 : run->largest_page);
+            spilled += !run->memory;
+            largest_page = size_max(largest_page, run->memory ? 0 : run->largest_page);
         }
-        size_t width = size_max(2, budget->merges / threads / (2 * largest_page));
+        size_t for_pages = budget->merges / threads / 2;
+        for_pages -= size_min(for_pages / 2, (sorter->runs.count - spilled) * MEMORY_PAGE_SIZE);
+        size_t width = size_max(2, for_pages / largest_page);
         if (spilled <= width)
             return 0;
 

@@ -17,13 +17,11 @@ struct key_range {
 
 struct sorter_options {
     int threads;
-    /* For the entries that it keeps. Each worker also needs scratch space while it adds: at most
-     * SORTER_SCRATCH_PER_ENTRY for each entry of its batch, and a few pages to spill. */
+    /* For the entries that it keeps. While it adds, each worker also needs scratch space of up to
+     * twice its batch, and two pages of each run that it merges. */
     size_t memory;
     const char *tmp; /* the folder for what does not fit; nothing there outlives the process */
 };
-
-#define SORTER_SCRATCH_PER_ENTRY 32
 
 struct sorter;
 
