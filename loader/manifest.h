@@ -24,6 +24,11 @@ struct manifest {
     size_t input_count;
     struct manifest_table *tables;
     size_t table_count;
+
+    /* For the report of the run that made it; these are not written down. */
+    const char *rejects_dir; /* NULL if none were saved */
+    const char **rejects;    /* the first few, as messages */
+    size_t reject_count;
 };
 
 /* A build's folder has it under this name, which HBase's loader passes over. */

@@ -34,6 +34,7 @@ static struct mapper *open_mapper(struct flow *flow, struct error *err)
         .record_limit = flow->budget.record_limit,
         .max_rejects = request->max_rejects,
         .rejects_dir = request->rejects_dir,
+        .dry_run = flow->options.writes_nothing,
         .emit = sorting_add,
         .context = &flow->rows,
     };
@@ -102,6 +103,11 @@ static void record_inputs(const struct flow *flow, struct manifest *manifest)
         *input = report->inputs[i];
         input->name = arena_string(&manifest->arena, input->name);
     }
+    if (report->rejects_dir)
+        manifest->rejects_dir = arena_string(&manifest->arena, report->rejects_dir);
+    for (size_t i = 0; i < report->reject_count; i++)
+        *ARENA_PUSH(&manifest->arena, manifest->rejects, manifest->reject_count) =
+            arena_string(&manifest->arena, report->rejects[i]);
     manifest->timestamp = plan_timestamp(flow->plan);
     manifest->job = plan_digest(flow->plan);
     manifest->identity = load_identity(flow, manifest);
@@ -174,12 +180,23 @@ static bool is_wanted(void *context, const struct input_record *input)
     return !request->pass_over(request->pass_over_context, input, plan_uses_file_names(flow->plan));
 }
 
+static bool input_is_wanted(void *context, const struct input_record *input)
+{
+    const struct flow *flow = context;
+    const struct build_request *request = flow->options.request;
+    return !request->pass_over(request->pass_over_context, input, plan_uses_file_names(flow->plan));
+}
+
 int flow_run(struct flow *flow, struct sink *sink, struct manifest *manifest, struct error *err)
 {
     if (flow->options.request->pass_over &&
         mapper_choose_inputs(flow->mapper, is_wanted, flow, err) < 0)
         return -1;
-    int rc = mapper_run(flow->mapper, err);
+    int rc = 0;
+    if (flow->options.request->pass_over)
+        rc = mapper_choose_inputs(flow->mapper, input_is_wanted, flow, err);
+    if (rc == 0)
+        rc = mapper_run(flow->mapper, err);
     record_inputs(flow, manifest);
     malloc_trim(0); /* the mapper's working space passes to the writers */
     if (!manifest->input_count)
