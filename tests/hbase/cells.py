@@ -82,6 +82,12 @@ def escape(raw):
 ESCAPES = {b: f"\\x{b:02X}" for b in range(256) if not 0x20 <= b <= 0x7E or b == ord("\\")}
 
 
+def as_line(cell):
+    """As `--format cells` has it."""
+    column = f"{escape(cell.family)}:{escape(cell.qualifier)}"
+    return f"{escape(cell.row)}\t{column}\t{cell.timestamp}\t{cell.type}\t{escape(cell.value)}\n"
+
+
 def assert_same(found, expected, what="cells"):
     """Shows the first difference only: pytest's own report takes minutes on long lists."""
     __tracebackhide__ = True
@@ -129,3 +135,19 @@ def random_cells(rng, family, rows, tags=False):
             content = (value, some_tags()) if kind == "Put" else ()
             cells.append(Cell(row, family, qualifier, rng.choice(times), kind, *content))
     return in_order(cells)
+
+
+def huge_cells(rng, family):
+    """Keys as long as HBase allows, and values far above a block or a codec's chunk."""
+    longest = b"r" * (MAX_ROW_SIZE - 1)
+    parts = [
+        (b"\0", b"", b""),
+        (b"noise", b"q", rng.randbytes(1_100_000)),  # grows when it is compressed
+        (b"qualifier", b"q" * 70_000, b"long"),
+        (longest + b"\x7f", b"q", b"the longest row"),
+        (longest + b"\x80", b"q", b"and its neighbour"),
+        (b"zeros", b"a", b"0" * 3_000_000),
+        (b"zeros", b"b", b"0" * 3_000_000),
+        (b"\xff" * MAX_ROW_SIZE, b"", b"the last row there can be"),
+    ]
+    return [Cell(row, family, qualifier, 5, value=value) for row, qualifier, value in parts]

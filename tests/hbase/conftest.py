@@ -6,7 +6,8 @@ import pytest
 from cli.conftest import hbulk, shared_data
 
 from .cluster import Cluster
-from .judge import Judge
+from .formats import CODECS
+from .judge import BARE_ZSTD, FRAMED_ZSTD, Judge
 
 __all__ = ["hbulk", "shared_data"]
 
@@ -36,3 +37,11 @@ def judge(jvm):
 def hbase(judge, cluster):
     """The server, started on first use. Tests share it, each with tables of its own."""
     return cluster
+
+
+@pytest.fixture(params=CODECS)
+def codec(request, judge):
+    """Each codec in turn, with HBase set to the ZSTD layout that goes with it."""
+    judge("Server.useZstdCodec", BARE_ZSTD if request.param == "zstd" else FRAMED_ZSTD)
+    yield request.param
+    judge("Server.useZstdCodec", FRAMED_ZSTD)

@@ -20,6 +20,7 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.fs.HFileSystem;
 import org.apache.hadoop.hbase.io.compress.Compression;
 import org.apache.hadoop.hbase.io.encoding.DataBlockEncoding;
+import org.apache.hadoop.hbase.io.hfile.BloomFilterMetrics;
 import org.apache.hadoop.hbase.io.hfile.CacheConfig;
 import org.apache.hadoop.hbase.io.hfile.FixedFileTrailer;
 import org.apache.hadoop.hbase.io.hfile.HFile;
@@ -27,6 +28,7 @@ import org.apache.hadoop.hbase.io.hfile.HFileContextBuilder;
 import org.apache.hadoop.hbase.io.hfile.HFileScanner;
 import org.apache.hadoop.hbase.regionserver.BloomType;
 import org.apache.hadoop.hbase.regionserver.HStoreFile;
+import org.apache.hadoop.hbase.regionserver.StoreFileInfo;
 import org.apache.hadoop.hbase.regionserver.StoreFileReader;
 import org.apache.hadoop.hbase.regionserver.StoreFileWriter;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -45,6 +47,7 @@ public final class StoreFiles {
         int blockSize = 65536;
         int bytesPerChecksum = 16384;
         boolean tags;
+        boolean compressTags;
         /** Gives the cells sequence ids, of every width. */
         boolean sequenceIds;
         Map<String, String> conf = Map.of();
@@ -63,6 +66,7 @@ public final class StoreFiles {
                         .withChecksumType(settings.checksum)
                         .withBytesPerCheckSum(settings.bytesPerChecksum)
                         .withIncludesTags(settings.tags)
+                        .withCompressTags(settings.compressTags)
                         .withIncludesMvcc(settings.sequenceIds)
                         .build())
                 .build();
@@ -182,9 +186,10 @@ public final class StoreFiles {
     }
 
     private static <T> T with(String path, Use<T> use) throws Exception {
+        StoreFileInfo info = new StoreFileInfo(Server.CONF, local(), new Path(path), true);
         // Any family setting but NONE makes HBase load the bloom that the file has.
-        HStoreFile file = new HStoreFile(local(), new Path(path), Server.CONF,
-                CacheConfig.DISABLED, BloomType.ROW, true);
+        HStoreFile file =
+                new HStoreFile(info, BloomType.ROW, CacheConfig.DISABLED, new BloomFilterMetrics());
         file.initReader();
         try {
             return use.of(file);
