@@ -26,7 +26,7 @@ include(cmake/module.cmake)
 hbulk_module(base LIBRARIES OpenMP::OpenMP_C PkgConfig::xxhash PkgConfig::yajl m)
 hbulk_module(formats USES base LIBRARIES snappy PkgConfig::lz4 PkgConfig::zstd PkgConfig::isal
                                          PkgConfig::protobuf)
-hbulk_module(schema USES formats)
+hbulk_module(schema USES formats LIBRARIES PkgConfig::md)
 hbulk_module(mapper USES schema LIBRARIES PkgConfig::archive PkgConfig::isal PkgConfig::yaml
                                           PkgConfig::pcre)
 hbulk_module(sorter USES base LIBRARIES PkgConfig::zstd)

@@ -6,6 +6,8 @@
 
 #define SECONDS_PER_DAY 86400
 #define NANOS_PER_MILLI 1000000
+#define DAYS_PER_400_YEARS 146097
+#define DAYS_BEFORE_1970 719468 /* from 1 March of the year 0 */
 
 /* Years 1 to 9999, in milliseconds. Every instant that is parsed or decoded lies between them. */
 #define INSTANT_MIN (-62135596800000)
@@ -46,7 +48,7 @@ static inline int64_t days_of_date(int year, int month, int day)
     uint32_t years = (uint32_t)year - (month <= 2);
     uint32_t months = (uint32_t)(month <= 2 ? month + 9 : month - 3);
     uint32_t days = years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5;
-    return (int64_t)days + day - 719469;
+    return (int64_t)days + day - 1 - DAYS_BEFORE_1970;
 }
 
 /* 0 for Sunday. */

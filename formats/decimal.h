@@ -1,4 +1,4 @@
-/* Exact decimal numbers of up to 38 digits, and their conversions to and from binary fractions. */
+/* Exact decimal numbers of up to 38 digits. */
 #pragma once
 
 #include "base/bytes.h"
@@ -18,6 +18,8 @@ struct decimal {
 /* 10^exponent, up to DECIMAL_MAX_DIGITS. */
 uint128 power_of_ten(int exponent);
 
+/* The unscaled value without its sign. */
+uint128 decimal_magnitude(const struct decimal *number);
 /* How many digits the unscaled value has; 0 for zero. */
 int decimal_digits(const struct decimal *number);
 int decimal_compare(const struct decimal *a, const struct decimal *b);
@@ -30,11 +32,6 @@ struct decimal decimal_truncated(struct decimal number, int32_t scale);
 bool decimal_multiply(const struct decimal *a, const struct decimal *b, struct decimal *out);
 bool decimal_add(const struct decimal *a, const struct decimal *b, struct decimal *out);
 bool decimal_to_integer(const struct decimal *number, int64_t *out);
-
-/* The nearest double, or with `single` the nearest float. */
-double decimal_to_real(const struct decimal *number, bool single);
-/* The shortest decimal that gives a finite number back. */
-struct decimal decimal_of_real(double real, bool single);
 
 /* Each store returns the end of what it wrote. Text is plain, with all the digits of the scale. */
 uint8_t *integer_store_text(uint8_t *at, int64_t number);

@@ -2,7 +2,7 @@
  * Bytes.toBytes, and its one spelling as text. formats/value_parser.h makes values from text. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/text.h"
 #include "formats/calendar.h"
 #include "formats/decimal.h"
 
@@ -45,6 +45,11 @@ static inline bool type_is_integer(enum value_type type)
     return type >= TYPE_SHORT && type <= TYPE_LONG;
 }
 
+static inline bool type_is_real(enum value_type type)
+{
+    return type == TYPE_FLOAT || type == TYPE_DOUBLE;
+}
+
 static inline bool type_is_number(enum value_type type)
 {
     return type >= TYPE_SHORT && type <= TYPE_DECIMAL;
@@ -59,16 +64,20 @@ static inline struct value value_of_string(enum value_type type, struct bytes by
 /* Orders two values of one type that are not missing. 1.50 equals 1.5, and NaN comes last. */
 int value_compare(const struct value *a, const struct value *b);
 
+union float_bits {
+    float real;
+    uint32_t bits;
+};
+
+/* How many bytes Bytes.toBytes gives, or 0 if that depends on the value. */
+size_t type_java_size(enum value_type type);
+
 /* The most that Bytes.toBytes gives for a type other than text and bytes. */
 #define VALUE_JAVA_MAX_SIZE 21
 
 /* Writes what Bytes.toBytes gives, and returns its end. A timestamp is a long of milliseconds. */
 static inline uint8_t *value_store_java(uint8_t *at, const struct value *value)
 {
-    union {
-        float real;
-        uint32_t bits;
-    } single;
     switch (value->type) {
     case TYPE_BOOL:
         *at = value->integer ? 0xFF : 0;
@@ -78,8 +87,7 @@ static inline uint8_t *value_store_java(uint8_t *at, const struct value *value)
     case TYPE_INT:
         return store_be32(at, (uint32_t)value->integer);
     case TYPE_FLOAT:
-        single.real = (float)value->real;
-        return store_be32(at, single.bits);
+        return store_be32(at, (union float_bits){(float)value->real}.bits);
     case TYPE_LONG:
     case TYPE_DOUBLE:
     case TYPE_TIMESTAMP: /* all three have their 64 bits at the start of the union */
@@ -106,3 +114,6 @@ uint8_t *value_store_text(uint8_t *at, const struct value *value);
  * spelling, except that bytes get \xHH escapes, a decimal keeps its scale and zero its sign.
  * A missing value adds nothing. */
 void value_show(struct buffer *out, const struct value *value);
+
+/* For messages, as text_quote. */
+struct phrase value_quote(const struct value *value);

@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "formats/number_syntax.h"
+#include "formats/time_format.h"
 #include "formats/value.h"
 #include "formats/zone.h"
 
@@ -59,6 +60,10 @@ int value_parse(const struct value_parser *parser, struct bytes text, const stru
  * for TYPE_DECIMAL. Bad text is ERROR_USAGE. */
 int value_parse_word(enum value_type type, const char *text, struct arena *arena, struct value *out,
                      struct error *err);
+
+/* Reads what value_store_text wrote, or with a format what time_store wrote. */
+bool value_parse_spelled(enum value_type type, const struct time_format *format, struct bytes text,
+                         struct value *out);
 
 /* Without the spaces, tabs, line ends and no-break spaces around it. */
 struct bytes text_trimmed(struct bytes text);

@@ -22,6 +22,15 @@ struct index_request {
 int layout_add_index(struct table_layout *layout, const struct index_request *request,
                      struct arena *arena, struct error *err);
 
+/* By the full name of its table; NULL if there is none. */
+const struct index_layout *layout_find_index(const struct table_layout *layout, const char *name);
+
+/* Whether both make the same entries of the same rows. */
+bool index_same_entries(const struct index_layout *a, const struct index_layout *b);
+
+/* For people: its key, and any covered columns. */
+const char *index_describe(const struct index_layout *index, struct arena *arena);
+
 /* The fields that indexes take from a template key, as a bit for each. Unless this is 0, each
  * record must pass key_check_reads_back with it. */
 uint64_t index_key_fields(const struct table_layout *layout);

@@ -5,10 +5,16 @@
  * salt, and bind. After that it never changes, so threads may share it. */
 #pragma once
 
+#include "formats/sql_value.h"
 #include "schema/template.h"
 
 #define KEY_MAX_FIELDS 64
 #define KEY_MAX_SALT 256
+
+struct key_part {
+    bool descending;
+    struct sql_type sql; /* if left at zeros, key_bind takes it from the field's type */
+};
 
 struct key_layout {
     struct field *fields;
@@ -27,6 +33,16 @@ int key_bind(struct key_layout *key, struct error *err);
 /* For people, as in `station text, date timestamp desc` or `"{uid}_{ts}" (uid text, ts long)`. */
 const char *key_describe(const struct key_layout *key, struct arena *arena);
 
+/* The name of the timestamp field that keys are in the order of, either way; or NULL. */
+const char *key_leading_time(const struct key_layout *key);
+
+/* Whether both make the same bytes of the same values; and whether their fields' names agree. */
+bool key_same_bytes(const struct key_layout *a, const struct key_layout *b);
+bool key_same_names(const struct key_layout *a, const struct key_layout *b);
+
+/* A copy that shares nothing with the original, which is bound. */
+struct key_layout key_copy(const struct key_layout *key, struct arena *arena);
+
 /* `values` has one pointer for each field. key_store needs key_room bytes, and BYTES_SLACK after
  * them. It returns the end, or NULL after ERROR_REFUSED: for a missing value, one that a key cannot
  * hold, or a key longer than HBase takes. */
@@ -35,6 +51,10 @@ uint8_t *key_store(const struct key_layout *key, const struct value *const *valu
                    struct error *err);
 int key_append(const struct key_layout *key, const struct value *const *values, struct buffer *out,
                struct error *err);
+
+/* As key_store, for one part of a list, with the byte that ends it unless it is the `last`. */
+uint8_t *key_store_part(const struct key_part *part, const struct value *value, bool last,
+                        uint8_t *at, struct error *err);
 
 /* The fields that keys can give back, as a bit for each. A template may hide some, as behind md5.
  */

@@ -84,6 +84,18 @@ int layout_add_column(struct table_layout *layout, const struct column_layout *c
                       struct arena *arena, struct error *err);
 void layout_add_key(struct table_layout *layout, const struct key_layout *key, struct arena *arena);
 
+/* For a column that is known to be new. */
+void layout_append_column(struct table_layout *layout, const struct column_layout *column,
+                          struct arena *arena);
+
+/* What adding would find there already. */
+const struct column_layout *layout_same_column(const struct table_layout *layout,
+                                               const struct column_layout *column);
+bool layout_has_key(const struct table_layout *layout, const struct key_layout *key);
+
+/* "family:qualifier", for messages. */
+struct phrase column_quote(const char *family, struct bytes qualifier);
+
 /* A copy that shares nothing with the original. */
 struct table_layout *layout_copy(const struct table_layout *layout, struct arena *arena);
 

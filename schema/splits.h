@@ -7,7 +7,10 @@
 
 #define SPLITS_MAX_REGIONS 65536
 
-/* From keys with \xHH escapes, in any order. An empty or repeated one is a mistake. */
+/* Puts keys in order. An empty or repeated one is a mistake. */
+int splits_settle(struct splits *splits, struct error *err);
+
+/* From keys with \xHH escapes, in any order. */
 int splits_from_list(const char *const *keys, size_t count, struct arena *arena, struct splits *out,
                      struct error *err);
 

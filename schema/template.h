@@ -5,12 +5,23 @@
  * threads may share it. All its parts live in the arena. */
 #pragma once
 
-#include "base/arena.h"
-#include "formats/value.h"
+#include "schema/filter.h"
+
+#define TEMPLATE_MAX_PIECES 64
 
 struct field {
     const char *name;
     enum value_type type;
+};
+
+/* One pair of braces, and the fixed text before it. */
+struct template_piece {
+    struct bytes before;
+    size_t field;
+    const char *filter_text;
+    struct filter *filters;
+    size_t filter_count;
+    struct filter_flow result;
 };
 
 struct text_template {
@@ -19,6 +30,8 @@ struct text_template {
     size_t field_count;
     struct template_piece *pieces;
     size_t piece_count;
+    struct bytes end; /* the fixed text after the last piece */
+    size_t fixed_room;
 };
 
 static inline bool is_template(const char *text)
@@ -44,3 +57,17 @@ uint8_t *template_store(const struct text_template *t, const struct value *const
                         uint8_t *at, struct error *err);
 int template_append(const struct text_template *t, const struct value *const *values,
                     struct buffer *out, struct error *err);
+
+/* As template_store, for one piece without its fixed text. The value is not missing. */
+uint8_t *template_store_piece(const struct template_piece *piece, const struct value *value,
+                              uint8_t *at, struct error *err);
+
+/* Whether both make the same bytes of the same values, whatever the names of their fields. */
+bool template_same_bytes(const struct text_template *a, const struct text_template *b);
+
+/* The piece that tells most about a field, or NULL if the text cannot give the field back. */
+const struct template_piece *template_source_of(const struct text_template *t, size_t field);
+
+/* Takes apart what the template made, as key_decode does. */
+bool template_read(const struct text_template *t, struct bytes text, struct buffer *room,
+                   struct value *values);

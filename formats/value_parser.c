@@ -1,0 +1,508 @@
+/* parse_any is the whole of the rules. Before it stand shortcuts for short numbers and for times of
+ * a fixed shape, which take the text that they are sure of and leave it all the rest. */
+#include "formats/value_parser.h"
+
+#include "base/memory.h"
+#include "formats/binary_text.h"
+#include "formats/real.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+/* Text that stands for other text, or for none. */
+struct marker {
+    struct bytes text;
+    bool is_number;
+    struct decimal number;
+    int64_t short_form; /* at SHORT_NUMBER_MAX_SCALE; INT64_MIN if no short number equals it */
+    struct bytes replacement;
+};
+
+typedef int parse_function(const struct value_parser *parser, struct bytes text,
+                           const struct decimal *scale, struct buffer *room, struct value *out,
+                           struct error *err);
+
+struct value_parser {
+    parse_function *parse;
+    enum value_type type;
+    bool trim;
+    struct marker *markers;
+    size_t marker_count;
+
+    enum decimal_mark mark;
+    uint8_t usual_mark;
+    int64_t most; /* of an integer type */
+
+    enum binary_format binary;
+
+    const struct time_format *format;
+    const struct zone *zone; /* NULL for UTC */
+    const char *zone_name;
+    enum repeated_time repeated;
+    enum fine_time fine_time;
+};
+
+static bool is_blank(uint8_t c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+struct bytes text_trimmed(struct bytes text)
+{
+    const uint16_t no_break_space = 0xC2A0;
+    while (text.len) {
+        if (is_blank(text.data[0]))
+            text = bytes_after(text, 1);
+        else if (is_blank(text.data[text.len - 1]))
+            text.len--;
+        else if (text.len >= 2 && load_be16(text.data) == no_break_space)
+            text = bytes_after(text, 2);
+        else if (text.len >= 2 && load_be16(text.data + text.len - 2) == no_break_space)
+            text.len -= 2;
+        else
+            break;
+    }
+    return text;
+}
+
+#define refuse(quoted, err, format, ...) \
+    error_set(err, ERROR_REFUSED, "%s " format, text_quote(quoted).text, ##__VA_ARGS__)
+
+static const char *article(enum value_type type)
+{
+    return type == TYPE_INT ? "an" : "a";
+}
+
+static bool is_word(struct bytes text, const char *word)
+{
+    return text.len == strlen(word) && !strncasecmp((const char *)text.data, word, text.len);
+}
+
+static int parse_bool(struct bytes text, struct value *out, struct error *err)
+{
+    static const char *const words[] = {"0", "1", "false", "true", "f", "t", "no", "yes", "n", "y"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        out->integer = (int64_t)(i % 2);
+        if (is_word(text, words[i]))
+            return 0;
+    }
+    return refuse(text, err, "is not a bool, such as true, false, yes, no, 1 or 0");
+}
+
+static bool read_special_real(struct bytes text, double *out)
+{
+    struct bytes word = bytes_after(text, text.data[0] == '-' || text.data[0] == '+');
+    if (is_word(word, "nan"))
+        *out = NAN;
+    else if (is_word(word, "inf") || is_word(word, "infinity"))
+        *out = text.data[0] == '-' ? -INFINITY : INFINITY;
+    else
+        return false;
+    return true;
+}
+
+static int refuse_range(const struct value_parser *p, struct bytes text, struct error *err)
+{
+    const char *name = value_type_names[p->type];
+    if (!type_is_integer(p->type))
+        return refuse(text, err, "is out of range for a %s", name);
+    return refuse(text, err, "is out of range for %s %s, which holds %lld to %lld",
+                  article(p->type), name, (long long)(-p->most - 1), (long long)p->most);
+}
+
+static int refuse_length(struct bytes text, struct error *err)
+{
+    return refuse(text, err,
+                  "is too long to keep exactly: the limit is %d digits, within %d places",
+                  DECIMAL_MAX_DIGITS, DECIMAL_MAX_SCALE);
+}
+
+static int parse_long_number(const struct value_parser *p, struct bytes text, bool scaled,
+                             struct buffer *room, struct value *out, struct error *err)
+{
+    if (scaled || !type_is_real(p->type))
+        return refuse_length(text, err);
+    const char *plain = buffer_string(room);
+    out->real = p->type == TYPE_FLOAT ? strtof(plain, NULL) : strtod(plain, NULL);
+    bool is_zero = plain[strspn(plain, "+-0")] == 'e';
+    return isinf(out->real) || (out->real == 0 && !is_zero) ? refuse_range(p, text, err) : 0;
+}
+
+static int parse_number(const struct value_parser *p, struct bytes text,
+                        const struct decimal *scale, struct buffer *room, struct value *out,
+                        struct error *err)
+{
+    const char *name = value_type_names[p->type];
+    struct number number;
+    switch (number_read(text, p->mark, type_is_integer(p->type) && !scale, room, &number)) {
+    case NUMBER_OK:
+        break;
+    case NUMBER_LONG:
+        return parse_long_number(p, text, scale != NULL, room, out, err);
+    case NUMBER_AMBIGUOUS:
+        return refuse(text, err,
+                      "is ambiguous: its mark may be a decimal one or stand between thousands; say "
+                      "which mark is decimal with --decimal point or --decimal comma");
+    default:
+        if (type_is_real(p->type) && read_special_real(text, &out->real))
+            return 0;
+        return refuse(text, err, "is not %s %s", article(p->type), name);
+    }
+
+    struct decimal *exact = &number.decimal;
+    if (scale && !decimal_multiply(exact, scale, exact))
+        return refuse_length(text, err);
+    if (p->type == TYPE_DECIMAL) {
+        out->decimal = *exact;
+        return 0;
+    }
+    if (type_is_real(p->type)) {
+        bool negative_zero = number.negative && !exact->unscaled && !scale;
+        out->real = negative_zero ? -0.0 : real_of_decimal(exact, p->type == TYPE_FLOAT);
+        bool lost = isinf(out->real) || (out->real == 0 && exact->unscaled);
+        return lost ? refuse_range(p, text, err) : 0;
+    }
+    if (decimal_to_integer(exact, &out->integer) && out->integer <= p->most &&
+        out->integer >= -p->most - 1)
+        return 0;
+    if (decimal_stripped(*exact).scale <= 0)
+        return refuse_range(p, text, err);
+    return refuse(text, err, "is not %s %s: %sit has a fraction, which a double or a decimal keeps",
+                  article(p->type), name, scale ? "once scaled " : "");
+}
+
+/* Hour 24 is the end of the day. */
+static inline bool is_real_time(const struct civil_time *t)
+{
+    return t->year >= 1 && t->month >= 1 && t->month <= 12 && t->day >= 1 &&
+           (t->day <= 28 || t->day <= days_in_month(t->year, t->month)) && t->minute <= 59 &&
+           t->second <= 59 &&
+           (t->hour <= 23 || (t->hour == 24 && !t->minute && !t->second && !t->nanos));
+}
+
+static inline int64_t local_seconds(const struct civil_time *t)
+{
+    return days_of_date(t->year, t->month, t->day) * SECONDS_PER_DAY +
+           (t->hour * 3600 + t->minute * 60 + t->second);
+}
+
+static int refuse_spelling(const struct value_parser *p, enum time_match match, struct bytes text,
+                           struct error *err)
+{
+    if (p->format->source)
+        return refuse(text, err, "is not a timestamp in the format %s",
+                      text_quote(bytes_of_string(p->format->source)).text);
+    if (match == TIME_DAY_OR_MONTH)
+        return refuse(
+            text, err,
+            "is ambiguous: the day or the month may come first; say which with the "
+            "field's format or --date-format, such as \"%%d/%%m/%%Y\" or \"%%m/%%d/%%Y\"");
+    if (match == TIME_BARE_NUMBER)
+        return refuse(text, err,
+                      "is ambiguous as a timestamp; say what it is with the field's format or "
+                      "--date-format, such as \"%%Y%%m%%d%%H\", epoch_seconds or epoch_millis");
+    return refuse(text, err,
+                  "is not a timestamp in a usual spelling, such as 2020-12-31 23:59:00; give the "
+                  "field's format or --date-format");
+}
+
+static int refuse_years(struct bytes text, struct error *err)
+{
+    return refuse(text, err, "is out of range for a timestamp, which holds years 1 to 9999");
+}
+
+static int find_offset(const struct value_parser *p, struct bytes text, struct time_reading *time,
+                       struct error *err)
+{
+    int32_t offsets[2];
+    int count = zone_offsets(p->zone, local_seconds(&time->civil), offsets);
+    if (count == 0)
+        return refuse(text, err,
+                      "never was in %s, whose clocks went forward over it; if the source's clock "
+                      "did not, give an offset such as +01:00 as the zone",
+                      p->zone_name);
+    if (count == 2 && p->repeated == REPEATED_REFUSE)
+        return refuse(text, err,
+                      "is ambiguous: it came twice in %s, whose clocks went back; say which is "
+                      "meant with the field's `ambiguous: earlier` or `ambiguous: later`",
+                      p->zone_name);
+    time->offset = offsets[count == 2 && p->repeated == REPEATED_LATER];
+    return 0;
+}
+
+static int parse_time(const struct value_parser *p, struct bytes text, struct value *out,
+                      struct error *err)
+{
+    struct time_reading time;
+    enum time_match match = time_read(p->format, text, &time);
+    if (match != TIME_MATCHES)
+        return refuse_spelling(p, match, text, err);
+    if (time.civil.year < 1)
+        return refuse_years(text, err);
+    if (!is_real_time(&time.civil))
+        return refuse(text, err, "is not a timestamp: there is no such date or time");
+    if (p->zone && !time.has_offset && find_offset(p, text, &time, err) < 0)
+        return -1;
+
+    int nanos = time.civil.nanos;
+    out->time.millis = (local_seconds(&time.civil) - time.offset) * 1000 + nanos / NANOS_PER_MILLI;
+    out->time.nanos = p->fine_time == FINE_TIME_DROP ? 0 : nanos % NANOS_PER_MILLI;
+    if (!instant_in_range(out->time.millis))
+        return refuse_years(text, err);
+    if (out->time.nanos && p->fine_time == FINE_TIME_REFUSE)
+        return refuse(text, err,
+                      "is finer than the milliseconds that are stored; drop the rest with the "
+                      "field's `truncate: true`, or keep the field as text");
+    return 0;
+}
+
+static int parse_bytes(const struct value_parser *p, struct bytes text, struct buffer *room,
+                       struct value *out, struct error *err)
+{
+    room->len = 0;
+    if (!binary_decode(room, p->binary, text))
+        return refuse(text, err, "is not %s", binary_format_names[p->binary]);
+    *out = value_of_string(TYPE_BYTES, buffer_bytes(room));
+    return 0;
+}
+
+static const struct marker *find_marker(const struct value_parser *p, struct bytes trimmed,
+                                        struct buffer *room)
+{
+    for (size_t i = 0; i < p->marker_count; i++)
+        if (bytes_equal(trimmed, p->markers[i].text))
+            return &p->markers[i];
+    struct number number;
+    if (!type_is_number(p->type) ||
+        number_read(trimmed, p->mark, false, room, &number) != NUMBER_OK)
+        return NULL;
+    for (size_t i = 0; i < p->marker_count; i++)
+        if (p->markers[i].is_number && !decimal_compare(&number.decimal, &p->markers[i].number))
+            return &p->markers[i];
+    return NULL;
+}
+
+static int parse_any(const struct value_parser *p, struct bytes text, const struct decimal *scale,
+                     struct buffer *room, struct value *out, struct error *err)
+{
+    if (p->trim)
+        text = text_trimmed(text);
+    const struct marker *marker = p->marker_count ? find_marker(p, text_trimmed(text), room) : NULL;
+    if (marker)
+        text = marker->replacement;
+    out->type = p->type;
+    out->missing = !text.len;
+    out->bytes = text;
+    if (!text.len || p->type == TYPE_TEXT)
+        return 0;
+    switch (p->type) {
+    case TYPE_BYTES:
+        return p->binary == BINARY_RAW ? 0 : parse_bytes(p, text, room, out, err);
+    case TYPE_BOOL:
+        return parse_bool(text, out, err);
+    case TYPE_TIMESTAMP:
+        return parse_time(p, text, out, err);
+    default:
+        return parse_number(p, text, scale, room, out, err);
+    }
+}
+
+/* Reads a short number that no marker matches, and scales it. The digits stay below 2^53, and the
+ * places within the exact powers of ten. */
+static inline __attribute__((always_inline)) bool read_short(const struct value_parser *p,
+                                                             struct bytes text,
+                                                             const struct decimal *scale,
+                                                             int64_t *digits, int *places)
+{
+    static const int32_t to_max_scale[] = {10000000, 1000000, 100000, 10000, 1000, 100, 10, 1};
+    struct short_number number;
+    if (!number_read_short(text, p->usual_mark, &number))
+        return false;
+    if (number.negative & !number.digits) /* a sign that digits cannot carry */
+        return false;
+    *digits = (number.digits ^ -(int64_t)number.negative) + number.negative;
+    *places = number.scale;
+    for (size_t i = 0; i < p->marker_count; i++)
+        if (*digits * to_max_scale[*places] == p->markers[i].short_form)
+            return false;
+    if (!scale)
+        return true;
+    if (scale->unscaled <= 0 || scale->unscaled >= 1 << 26 || scale->scale < 0 || scale->scale > 15)
+        return false;
+    *digits *= (int64_t)scale->unscaled;
+    *places += scale->scale;
+    return true;
+}
+
+static int parse_short_integer(const struct value_parser *p, struct bytes text,
+                               const struct decimal *scale, struct buffer *room, struct value *out,
+                               struct error *err)
+{
+    int64_t digits;
+    int places;
+    if (!read_short(p, text, scale, &digits, &places) || places || llabs(digits) > p->most)
+        return parse_any(p, text, scale, room, out, err);
+    out->type = p->type;
+    out->missing = false;
+    out->integer = digits;
+    return 0;
+}
+
+static int parse_short_fraction(const struct value_parser *p, struct bytes text,
+                                const struct decimal *scale, struct buffer *room, struct value *out,
+                                struct error *err)
+{
+    int64_t digits;
+    int places;
+    if (!read_short(p, text, scale, &digits, &places))
+        return parse_any(p, text, scale, room, out, err);
+    out->type = p->type;
+    out->missing = false;
+    if (p->type == TYPE_DOUBLE)
+        out->real = (double)digits / real_powers_of_ten[places];
+    else if (p->type == TYPE_DECIMAL)
+        out->decimal = (struct decimal){digits, places};
+    else
+        out->real = real_of_decimal(&(struct decimal){digits, places}, true);
+    return 0;
+}
+
+static int parse_shaped_time(const struct value_parser *p, struct bytes text,
+                             const struct decimal *scale, struct buffer *room, struct value *out,
+                             struct error *err)
+{
+    struct time_reading time;
+    if (!time_read_shaped(p->format, text, &time) || !is_real_time(&time.civil) ||
+        time.civil.year == 9999)
+        return parse_any(p, text, scale, room, out, err);
+    out->type = TYPE_TIMESTAMP;
+    out->missing = false;
+    out->time = (struct instant){local_seconds(&time.civil) * 1000, 0};
+    return 0;
+}
+
+int value_parse(const struct value_parser *parser, struct bytes text, const struct decimal *scale,
+                struct buffer *room, struct value *out, struct error *err)
+{
+    return parser->parse(parser, text, scale, room, out, err);
+}
+
+static void add_marker(struct value_parser *p, const char *from, const char *to,
+                       struct arena *arena)
+{
+    struct marker *marker = ARENA_PUSH(arena, p->markers, p->marker_count);
+    struct bytes replacement = arena_bytes(arena, bytes_of_string(to));
+    marker->replacement = p->trim ? text_trimmed(replacement) : replacement;
+    marker->text = text_trimmed(arena_bytes(arena, bytes_of_string(from)));
+    marker->short_form = INT64_MIN;
+
+    struct buffer room = {0};
+    struct number number;
+    marker->is_number = number_read(marker->text, p->mark, false, &room, &number) == NUMBER_OK ||
+                        number_read(marker->text, MARK_EITHER, false, &room, &number) == NUMBER_OK;
+    buffer_release(&room);
+    if (!marker->is_number)
+        return;
+    marker->number = number.decimal;
+    number.decimal.scale -= SHORT_NUMBER_MAX_SCALE;
+    decimal_to_integer(&number.decimal, &marker->short_form);
+}
+
+static int set_time_rules(struct value_parser *p, const struct value_rules *rules,
+                          struct arena *arena, struct error *err)
+{
+    p->repeated = rules->repeated;
+    p->fine_time = rules->fine_time;
+    p->format = time_format_new(rules->format, arena, err);
+    if (!p->format || time_format_check_readable(p->format, err) < 0)
+        return -1;
+    if (!rules->zone || !strcmp(rules->zone, "UTC"))
+        return 0;
+    p->zone_name = arena_string(arena, rules->zone);
+    p->zone = zone_open(rules->zone, arena, err);
+    return p->zone ? 0 : -1;
+}
+
+static int set_binary_format(struct value_parser *p, const char *name, struct error *err)
+{
+    for (p->binary = 0; p->binary < BINARY_FORMAT_COUNT; p->binary++) {
+        if (strcmp(name, binary_format_names[p->binary]) != 0)
+            continue;
+        p->trim |= p->binary == BINARY_HEX || p->binary == BINARY_BASE64;
+        return 0;
+    }
+    return error_set(err, ERROR_USAGE, "the format of bytes is escaped, hex, base64 or raw, not %s",
+                     text_quote(bytes_of_string(name)).text);
+}
+
+static int64_t most_of(enum value_type type)
+{
+    return type == TYPE_SHORT ? INT16_MAX : type == TYPE_INT ? INT32_MAX : INT64_MAX;
+}
+
+static parse_function *choose_shortcut(const struct value_parser *p)
+{
+    if (type_is_integer(p->type))
+        return parse_short_integer;
+    if (type_is_number(p->type))
+        return parse_short_fraction;
+    if (p->type == TYPE_TIMESTAMP && !p->zone && !p->marker_count)
+        return parse_shaped_time;
+    return parse_any;
+}
+
+const struct value_parser *value_parser_new(const struct value_rules *rules, struct arena *arena,
+                                            struct error *err)
+{
+    struct value_parser *p = ARENA_NEW(arena, struct value_parser);
+    p->type = rules->type;
+    p->trim = rules->trim || !type_is_string(p->type);
+    p->mark = rules->mark;
+    p->usual_mark = p->mark == MARK_COMMA ? ',' : '.';
+    p->most = most_of(p->type);
+    if (p->type == TYPE_TIMESTAMP && set_time_rules(p, rules, arena, err) < 0)
+        return NULL;
+    if (p->type == TYPE_BYTES && rules->format && set_binary_format(p, rules->format, err) < 0)
+        return NULL;
+    for (size_t i = 0; i < rules->missing_count; i++)
+        add_marker(p, rules->missing[i], "", arena);
+    for (size_t i = 0; i < rules->replace_count; i++)
+        add_marker(p, rules->replace[i].from, rules->replace[i].to, arena);
+    p->parse = choose_shortcut(p);
+    return p;
+}
+
+int value_parse_word(enum value_type type, const char *text, struct arena *arena, struct value *out,
+                     struct error *err)
+{
+    const struct value_rules rules = {.type = type, .fine_time = FINE_TIME_KEEP};
+    const struct value_parser *parser = value_parser_new(&rules, arena, err);
+    struct buffer room = {0};
+    int rc = value_parse(parser, arena_bytes(arena, bytes_of_string(text)), NULL, &room, out, err);
+    if (rc < 0)
+        err->code = ERROR_USAGE;
+    else if (type == TYPE_BYTES)
+        out->bytes = arena_bytes(arena, out->bytes);
+    buffer_release(&room);
+    return rc;
+}
+
+bool value_parse_spelled(enum value_type type, const struct time_format *format, struct bytes text,
+                         struct value *out)
+{
+    static const struct time_format usual = {.epoch_scale = -1};
+    const struct value_parser parser = {
+        .type = type,
+        .mark = MARK_POINT,
+        .most = most_of(type),
+        .binary = BINARY_RAW,
+        .format = format ? format : &usual,
+        .fine_time = FINE_TIME_KEEP,
+    };
+    struct buffer room = {0};
+    struct error ignored;
+    int rc = parse_any(&parser, text, NULL, &room, out, &ignored);
+    buffer_release(&room);
+    return rc == 0;
+}

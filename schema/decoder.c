@@ -1,0 +1,144 @@
+#include "schema/decoder.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+struct named_column {
+    struct bytes family;
+    struct bytes qualifier;
+    const struct column_layout *column;
+};
+
+struct decoder {
+    struct arena arena;
+    const struct table_layout *layout;
+
+    const struct key_layout *key; /* NULL if rows are only shown whole */
+    bool shows_row;
+    uint64_t readable;
+    struct field fields[1 + KEY_MAX_FIELDS];
+    struct value values[1 + KEY_MAX_FIELDS];
+    size_t field_count;
+    struct buffer key_room;
+
+    struct named_column *columns; /* in the order of cells, without patterns */
+    size_t column_count;
+    size_t expected; /* the one after the last that was found */
+    struct column_value result;
+};
+
+static int compare_columns(const void *left, const void *right)
+{
+    const struct named_column *a = left;
+    const struct named_column *b = right;
+    int order = bytes_compare(a->family, b->family);
+    return order ? order : bytes_compare(a->qualifier, b->qualifier);
+}
+
+static void list_key_fields(struct decoder *d)
+{
+    const struct key_layout *key = d->layout ? layout_key(d->layout) : NULL;
+    d->readable = key ? key_readable_fields(key) : 0;
+    d->key = d->readable ? key : NULL;
+    /* A template that is one field and no more would be shown twice. */
+    bool is_bare = key && key->joined && key->joined->piece_count == 1 && !key->joined->end.len &&
+                   !key->joined->pieces->before.len && !key->joined->pieces->filter_count;
+    d->shows_row = !d->key || (d->key->joined && !is_bare);
+    if (d->shows_row)
+        d->fields[d->field_count++] = (struct field){"row", TYPE_TEXT};
+    for (size_t i = 0; d->key && i < d->key->field_count; i++)
+        if (d->readable >> i & 1)
+            d->fields[d->field_count++] = d->key->fields[i];
+}
+
+struct decoder *decoder_new(const struct table_layout *layout)
+{
+    struct decoder *d = NEW(struct decoder);
+    d->layout = layout;
+    list_key_fields(d);
+    for (size_t i = 0; layout && i < layout->column_count; i++) {
+        const struct column_layout *column = &layout->columns[i];
+        if (!column->is_pattern)
+            *ARENA_PUSH(&d->arena, d->columns, d->column_count) =
+                (struct named_column){bytes_of_string(column->family), column->qualifier, column};
+    }
+    if (d->column_count)
+        qsort(d->columns, d->column_count, sizeof *d->columns, compare_columns);
+    return d;
+}
+
+void decoder_free(struct decoder *decoder)
+{
+    if (!decoder)
+        return;
+    arena_release(&decoder->arena);
+    buffer_release(&decoder->key_room);
+    free(decoder);
+}
+
+const struct field *decoder_key_fields(const struct decoder *decoder, size_t *count)
+{
+    *count = decoder->field_count;
+    return decoder->fields;
+}
+
+static struct value text_or_bytes(struct bytes raw)
+{
+    bool printable = text_utf8_prefix(raw) == raw.len;
+    for (size_t i = 0; printable && i < raw.len; i++)
+        printable = raw.data[i] >= ' ' && raw.data[i] != 0x7F;
+    return value_of_string(printable ? TYPE_TEXT : TYPE_BYTES, raw);
+}
+
+const struct value *decoder_read_key(struct decoder *decoder, struct bytes row)
+{
+    struct decoder *d = decoder;
+    struct value *fields = d->values + d->shows_row;
+    if (d->key && key_decode(d->key, row, &d->key_room, fields)) {
+        for (size_t i = 0, kept = 0; d->shows_row && i < d->key->field_count; i++)
+            if (d->readable >> i & 1)
+                fields[kept++] = fields[i];
+    } else {
+        for (size_t i = 0; i < d->field_count; i++)
+            d->values[i] = (struct value){.type = d->fields[i].type, .missing = true};
+        d->values[0] = value_of_string(TYPE_BYTES, row);
+    }
+    if (d->shows_row)
+        d->values[0] = text_or_bytes(row);
+    return d->values;
+}
+
+/* Names are too short for a call of memcmp to pay. */
+static bool same_name(struct bytes a, struct bytes b)
+{
+    return a.len == b.len && bytes_shared(a, b) == a.len;
+}
+
+static const struct column_layout *find_column(struct decoder *d, const struct cell *cell)
+{
+    const struct named_column *found = d->column_count ? &d->columns[d->expected] : NULL;
+    if (found &&
+        !(same_name(found->qualifier, cell->qualifier) && same_name(found->family, cell->family))) {
+        const struct named_column wanted = {cell->family, cell->qualifier, NULL};
+        found = bsearch(&wanted, d->columns, d->column_count, sizeof wanted, compare_columns);
+    }
+    if (!found)
+        return d->layout ? layout_find_column(d->layout, cell->family, cell->qualifier) : NULL;
+    size_t next = (size_t)(found - d->columns) + 1;
+    d->expected = next < d->column_count ? next : 0;
+    return found->column;
+}
+
+const struct column_value *decoder_read_cell(struct decoder *decoder, const struct cell *cell,
+                                             size_t *count)
+{
+    struct column_value *result = &decoder->result;
+    result->column = find_column(decoder, cell);
+    if (!result->column)
+        result->value = text_or_bytes(cell->value);
+    else if (!value_load_java(result->column->type, cell->value, &result->value))
+        result->value = value_of_string(TYPE_BYTES, cell->value);
+    *count = 1;
+    return result;
+}
