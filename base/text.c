@@ -161,6 +161,27 @@ bool text_parse_size(const char *text, uint64_t *bytes)
     return true;
 }
 
+bool text_parse_seconds(const char *text, int64_t *seconds)
+{
+    static const struct {
+        const char *name;
+        int32_t seconds;
+    } units[] = {{"", 1},      {"s", 1},         {"m", 60},         {"h", 3600},
+                 {"d", 86400}, {"w", 7 * 86400}, {"y", 365 * 86400}};
+    char *unit = NULL;
+    int64_t count = strtoll(text, &unit, 10);
+    if (unit == text || count < 0)
+        return false;
+    unit += strspn(unit, " ");
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        if (!strcmp(unit, units[i].name) && count <= INT64_MAX / 1000 / units[i].seconds) {
+            *seconds = count * units[i].seconds;
+            return true;
+        }
+    }
+    return false;
+}
+
 #define LONGEST_COMPARED 64
 
 /* Edits from one to the other, where swapping two neighbours is one and letter case is none. */

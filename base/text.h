@@ -32,5 +32,9 @@ struct phrase text_count(uint64_t count);
 /* Reads "64K", "256M", "1.5G", "2GiB" (powers of 1024) or plain bytes. */
 bool text_parse_size(const char *text, uint64_t *bytes);
 
+/* Reads "45s", "30m", "12h", "90d", "2w", "10y" (of 365 days) or plain seconds. The result is
+ * small enough to be turned into milliseconds. */
+bool text_parse_seconds(const char *text, int64_t *seconds);
+
 /* `; did you mean "NAME"?` for the name closest to `word`, or nothing if none is close. */
 struct phrase text_suggest(const char *word, const char *const *names, size_t count);

@@ -24,6 +24,11 @@ struct plan *plan_compile(const struct job *job, const struct plan_options *opti
                           struct error *err);
 void plan_free(struct plan *plan);
 
+/* The tables that a job would create, with their families and boundaries but no key, columns or
+ * indexes. The job needs no key for this. The arena and the job hold the results. */
+int job_declared_tables(const struct job *job, struct arena *arena, struct existing_table **tables,
+                        size_t *count, struct error *err);
+
 /* Entries name their table by its place in this list. Index tables come last, and get no entries
  * from the mapper. A job that takes its columns from the headers gains slots and columns while the
  * mapper runs; the list is complete once that has returned. */

@@ -197,24 +197,12 @@ int node_read_int(const struct node *node, int64_t low, int64_t high, int64_t *o
 
 int node_read_seconds(const struct node *node, int64_t *out, struct error *err)
 {
-    static const struct {
-        const char *name;
-        int32_t seconds;
-    } units[] = {{"", 1},      {"s", 1},         {"m", 60},         {"h", 3600},
-                 {"d", 86400}, {"w", 7 * 86400}, {"y", 365 * 86400}};
     if (!node)
         return 0;
     if (node_check_text(node, err) < 0)
         return -1;
-    char *unit = NULL;
-    int64_t count = strtoll(node->text, &unit, 10);
-    unit += strspn(unit, " ");
-    for (size_t i = 0; i < COUNT_OF(units); i++) {
-        if (!strcmp(unit, units[i].name) && count > 0 && count <= INT32_MAX / units[i].seconds) {
-            *out = count * units[i].seconds;
-            return 0;
-        }
-    }
+    if (text_parse_seconds(node->text, out) && *out > 0 && *out <= INT32_MAX)
+        return 0;
     return node_error(node, err,
                       "%s is not a time from 1 second to 68 years, such as 3600, 12h "
                       "or 90d",

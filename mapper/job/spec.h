@@ -69,8 +69,9 @@ struct cell_spec {
 };
 
 struct key_spec {
-    const struct node *node;
-    struct texts parts; /* none for a template */
+    const struct node *owner; /* the entry or index */
+    const struct node *node;  /* only a load needs one */
+    struct texts parts;       /* none for a template */
     int64_t salt;
 };
 

@@ -7,9 +7,6 @@
 
 #include <stdlib.h>
 
-#define BLOCK_MIN_SIZE 64
-#define BLOCK_MAX_SIZE (16 * MIB)
-
 static const char *const family_words[] = {FAMILY_WORDS, NULL};
 
 static int read_int32(const struct node *node, int32_t low, int32_t high, int32_t *out,
@@ -24,11 +21,9 @@ static int read_int32(const struct node *node, int32_t low, int32_t high, int32_
 static int read_block_size(const struct node *node, uint32_t *out, struct error *err)
 {
     uint64_t size = *out;
-    if (node &&
-        (!text_parse_size(node->text, &size) || size < BLOCK_MIN_SIZE || size > BLOCK_MAX_SIZE))
-        return node_error(node, err, "%s is not a size from %d bytes to %s, such as 64K",
-                          text_quote(bytes_of_string(node->text)).text, BLOCK_MIN_SIZE,
-                          text_size(BLOCK_MAX_SIZE).text);
+    if (node && (!text_parse_size(node->text, &size) || size > INT32_MAX))
+        return node_error(node, err, "%s is not a block size, such as 64K",
+                          text_quote(bytes_of_string(node->text)).text);
     *out = (uint32_t)size;
     return 0;
 }
@@ -39,8 +34,8 @@ static int read_error_rate(const struct node *node, double *out, struct error *e
         return 0;
     char *end = NULL;
     *out = strtod(node->text, &end);
-    if (*end || !(*out >= 1e-9 && *out <= 0.5))
-        return node_error(node, err, "%s is not a rate above 0 and up to 0.5, such as 0.01",
+    if (*end)
+        return node_error(node, err, "%s is not a rate, such as 0.01",
                           text_quote(bytes_of_string(node->text)).text);
     return 0;
 }
@@ -48,19 +43,14 @@ static int read_error_rate(const struct node *node, double *out, struct error *e
 static int apply_compression(const struct node *const *stated, struct hfile_settings *files,
                              struct error *err)
 {
-    static const int32_t top_levels[CODEC_COUNT] = {
-        [CODEC_GZ] = 9, [CODEC_LZ4] = 12, [CODEC_ZSTD] = 22, [CODEC_ZSTD_FRAMED] = 22};
     const struct node *name = stated[SETTING_COMPRESSION];
-    const struct node *level = stated[SETTING_LEVEL];
     int codec = (int)files->codec;
     if (name && word_equal(name->text, "gzip"))
         codec = CODEC_GZ;
     else if (node_read_choice(name, codec_names, CODEC_COUNT, &codec, err) < 0)
         return -1;
     files->codec = codec;
-    if (level && !top_levels[codec])
-        return node_error(level, err, "the compression %s has no levels", codec_names[codec]);
-    return read_int32(level, 1, top_levels[codec], &files->level, err);
+    return read_int32(stated[SETTING_LEVEL], 1, 99, &files->level, err);
 }
 
 static int apply_bloom(const struct node *const *stated, struct hfile_settings *files,
@@ -73,8 +63,6 @@ static int apply_bloom(const struct node *const *stated, struct hfile_settings *
     if (node_read_choice(name, bloom_type_names, BLOOM_COUNT, &bloom, err) < 0 ||
         read_int32(length, 1, ROW_MAX_SIZE, &prefix, err) < 0)
         return -1;
-    if (name && bloom == BLOOM_ROWPREFIX && !prefix)
-        return node_error(name, err, "this bloom needs bloom-prefix, the number of bytes to hash");
     files->bloom = bloom;
     files->bloom_prefix = bloom == BLOOM_ROWPREFIX ? (uint32_t)prefix : 0;
     return read_error_rate(stated[SETTING_BLOOM_ERROR_RATE], &files->bloom_error_rate, err);

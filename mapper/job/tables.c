@@ -6,14 +6,10 @@ static int read_key(const struct node *map, struct key_spec *key, struct arena *
                     struct error *err)
 {
     key->node = node_get(map, "key");
-    if (!key->node && map->line)
-        return node_error(map, err, "a key is needed, such as key: [station, date]");
-    if (!key->node)
-        return error_set(err, ERROR_USAGE,
-                         "name the fields of the row key, as in --key station,date");
+    key->owner = map;
     if (node_read_int(node_get(map, "salt"), 1, KEY_MAX_SALT, &key->salt, err) < 0)
         return -1;
-    if (is_template(key->node->text))
+    if (!key->node || is_template(key->node->text))
         return 0;
     if (node_read_names(key->node, arena, &key->parts, err) < 0)
         return -1;
