@@ -233,6 +233,16 @@ static bool template_names(const struct plan_field *field, const char *name)
     return false;
 }
 
+static bool key_holds_whole(const struct key_layout *key, size_t field)
+{
+    for (size_t i = 0; key->joined && i < key->joined->piece_count; i++) {
+        const struct template_piece *piece = &key->joined->pieces[i];
+        if (piece->field == field && !piece->result.hashed && !piece->result.coarse)
+            return true;
+    }
+    return !key->joined;
+}
+
 static bool is_stored_by_default(const struct compiler *c, const struct plan_entry *entry,
                                  const char *name)
 {
@@ -240,9 +250,8 @@ static bool is_stored_by_default(const struct compiler *c, const struct plan_ent
     bool stored = !spec || !spec->omitted;
     for (size_t i = 0; i < entry->spec->omitted.count; i++)
         stored &= strcmp(entry->spec->omitted.items[i]->text, name) != 0;
-    uint64_t held = key_readable_fields(&entry->key);
     for (size_t i = 0; i < entry->key.field_count; i++)
-        stored &= !(held >> i & 1) || strcmp(entry->key.fields[i].name, name) != 0;
+        stored &= !key_holds_whole(&entry->key, i) || strcmp(entry->key.fields[i].name, name) != 0;
     for (size_t i = 0; i < entry->spec->cell_count; i++)
         stored &= strcmp(entry->cells[i].value->name, name) != 0 &&
                   !template_names(entry->cells[i].qualifier_field, name);
