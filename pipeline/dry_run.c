@@ -50,7 +50,6 @@ static int begin_table(struct sink *sink, const struct sink_table *table, struct
     struct preview_sink *self = (struct preview_sink *)sink;
     struct arena *arena = &self->result->manifest.arena;
     const struct key_layout *key = layout_key(table->record->layout);
-    const char *key_leading_time(const struct key_layout *);
     self->table = ARENA_PUSH(arena, self->result->tables, self->table_count);
     self->table->regions =
         ARENA_ARRAY(arena, struct region_preview, table->record->splits.count + 1);

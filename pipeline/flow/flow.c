@@ -180,23 +180,12 @@ static bool is_wanted(void *context, const struct input_record *input)
     return !request->pass_over(request->pass_over_context, input, plan_uses_file_names(flow->plan));
 }
 
-static bool input_is_wanted(void *context, const struct input_record *input)
-{
-    const struct flow *flow = context;
-    const struct build_request *request = flow->options.request;
-    return !request->pass_over(request->pass_over_context, input, plan_uses_file_names(flow->plan));
-}
-
 int flow_run(struct flow *flow, struct sink *sink, struct manifest *manifest, struct error *err)
 {
     if (flow->options.request->pass_over &&
         mapper_choose_inputs(flow->mapper, is_wanted, flow, err) < 0)
         return -1;
-    int rc = 0;
-    if (flow->options.request->pass_over)
-        rc = mapper_choose_inputs(flow->mapper, input_is_wanted, flow, err);
-    if (rc == 0)
-        rc = mapper_run(flow->mapper, err);
+    int rc = mapper_run(flow->mapper, err);
     record_inputs(flow, manifest);
     malloc_trim(0); /* the mapper's working space passes to the writers */
     if (!manifest->input_count)
