@@ -68,10 +68,14 @@ void bloom_chunk_make(const struct bloom_shape *shape, const struct bloom_hash *
     uint8_t *bytes = memset(buffer_extend(bits, size), 0, size);
     uint32_t bit_count = (uint32_t)size * 8;
     uint32_t hash_count = shape->hash_count;
+    /* Multiplying by this, and shifting, divides any number up to 2^31 exactly, and is quicker. */
+    int shift = 31 + 32 - __builtin_clz(bit_count - 1);
+    uint64_t reciprocal = (((uint64_t)1 << shift) + bit_count - 1) / bit_count;
     for (size_t key = 0; key < count; key++) {
         struct bloom_hash hash = hashes[key];
         for (uint32_t i = 0, probe = hash.first; i < hash_count; i++, probe += hash.step) {
-            uint32_t bit = magnitude(probe) % bit_count;
+            uint32_t bit = magnitude(probe);
+            bit -= (uint32_t)(bit * reciprocal >> shift) * bit_count;
             bytes[bit / 8] |= (uint8_t)(1U << bit % 8);
         }
     }

@@ -1,5 +1,6 @@
-/* Sorted cells of one family to the payloads of data blocks, in any encoding. The bytes are those
- * that HBase would write. For one thread at a time. */
+/* Sorted cells of one family to the payloads of data blocks, in any encoding. For one thread at a
+ * time. Short names and values are moved and compared in fixed-size pieces, so BYTES_SLACK bytes
+ * after a cell's row, qualifier and value must be readable, unless that part is empty. */
 #pragma once
 
 #include "base/buffer.h"
@@ -16,25 +17,33 @@ struct cell_step {
     size_t qualifier_shared; /* 0 in a new row */
 };
 
-/* The order of two names that differ, and have `shared` bytes in common. */
-static inline int order_after(struct bytes a, struct bytes b, size_t shared)
+/* As bytes_shared, for names with slack. `order` is set as by bytes_compare. */
+static inline size_t names_compare(struct bytes a, struct bytes b, int *order)
 {
-    return shared == a.len || (shared < b.len && a.data[shared] < b.data[shared]) ? -1 : 1;
+    size_t limit = a.len < b.len ? a.len : b.len;
+    for (size_t at = 0; at < limit; at += 8) {
+        uint64_t difference = load_le64(a.data + at) ^ load_le64(b.data + at);
+        if (!difference)
+            continue;
+        at += (size_t)__builtin_ctzll(difference) / 8;
+        if (at >= limit)
+            break;
+        *order = a.data[at] - b.data[at];
+        return at;
+    }
+    *order = (a.len > b.len) - (a.len < b.len);
+    return limit;
 }
 
-static inline struct cell_step cell_step(const struct cell *last, const struct cell *next)
+static inline void cell_step_find(const struct cell *last, const struct cell *next,
+                                  struct cell_step *step)
 {
-    struct cell_step step = {.row_shared = bytes_shared(last->row, next->row)};
-    if (step.row_shared != last->row.len || step.row_shared != next->row.len) {
-        step.new_row = step.new_column = true;
-        step.order = order_after(last->row, next->row, step.row_shared);
-        return step;
-    }
-    size_t shared = step.qualifier_shared = bytes_shared(last->qualifier, next->qualifier);
-    step.new_column = shared != last->qualifier.len || shared != next->qualifier.len;
-    step.order = step.new_column ? order_after(last->qualifier, next->qualifier, shared)
-                                 : cell_compare_versions(last, next);
-    return step;
+    int order;
+    step->row_shared = names_compare(last->row, next->row, &order);
+    step->new_row = order != 0;
+    step->qualifier_shared = order ? 0 : names_compare(last->qualifier, next->qualifier, &order);
+    step->new_column = order != 0;
+    step->order = order ? order : cell_compare_versions(last, next);
 }
 
 struct cell_totals {
@@ -43,7 +52,8 @@ struct cell_totals {
     uint64_t value_bytes;
 };
 
-/* Set the first three fields and zero the others. */
+/* Set the first three fields and `last.family`, and zero the others. The family's name must outlive
+ * the encoder, and stands in for the one in each cell. */
 struct cell_encoder {
     enum block_encoding encoding;
     bool has_tags;
@@ -57,32 +67,36 @@ struct cell_encoder {
 
     /* The rest is private. */
     struct buffer payload;
-    size_t last_value_at; /* in the payload */
-    struct buffer row, qualifier;
+    struct buffer row, qualifier, value; /* of the last cell */
     struct buffer row_offsets;
+    const struct bytes *columns;
+    size_t column_count; /* 0 if the short cut cannot serve */
+    struct column_head *heads;
+    size_t head_set_mask;
 };
 
 void cell_encoder_release(struct cell_encoder *encoder);
 
+/* Between blocks: gives back the memory of the payload. */
+void cell_encoder_shrink(struct cell_encoder *encoder);
+
 /* Forgets the open block, the last key and the totals, but keeps its memory. */
 void cell_encoder_reset(struct cell_encoder *encoder);
 
-/* `step` is cell_step(&encoder->last, cell). The cell's family must outlive the encoder. */
+/* `step` is that from encoder->last to the cell. */
 void cell_encoder_add(struct cell_encoder *encoder, const struct cell *cell,
                       const struct cell_step *step);
 
-/* One of a family's fixed columns, which are in ascending order. */
-struct encoder_column {
-    struct bytes qualifier; /* with BYTES_SLACK readable bytes after it */
-    size_t shared;          /* with the qualifier before it */
-};
+/* A short cut for families whose rows come as one value for each of a list of columns. The
+ * qualifiers ascend, are set once, and must outlive the encoder. */
+void cell_encoder_set_columns(struct cell_encoder *encoder, const struct bytes *columns,
+                              size_t count);
 
-/* The short cut for whole rows. After the cell of column `next - 1` was added, it adds those of the
- * following columns with the same row and timestamp, for as long as they are puts and fit the
- * block. It gives the first column that it left to cell_encoder_add, or `count`. The columns must
- * outlive the encoder. */
-size_t cell_encoder_add_columns(struct cell_encoder *encoder, const struct encoder_column *columns,
-                                const struct slot_value *values, size_t next, size_t count);
+/* After the cell of column `next - 1` was added, adds those of the following columns with the same
+ * row and timestamp, for as long as they are puts and fit the block. Gives the first column that it
+ * left to cell_encoder_add, which may be `next` itself; the bytes are the same either way. */
+size_t cell_encoder_add_columns(struct cell_encoder *encoder, const struct slot_value *values,
+                                size_t next);
 
 /* Ends the open block, which has a cell. The payload is valid until the next cell is added. */
 struct bytes cell_encoder_end_block(struct cell_encoder *encoder);

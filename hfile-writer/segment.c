@@ -16,7 +16,6 @@ struct open_chunk {
 
 struct segment_maker {
     struct segment_options options;
-    struct bytes family;
     enum bloom_type bloom_type;
     struct compressor *compressor;
     size_t *held;
@@ -39,15 +38,18 @@ struct segment_maker *segment_maker_new(const struct segment_options *options,
     struct segment_maker *maker = NEW(struct segment_maker);
     *maker = (struct segment_maker){
         .options = *options,
-        .family = bytes_of_string(options->family),
         .bloom_type = s->bloom,
         .compressor = compressor,
-        .encoder = {s->encoding, options->has_tags, s->block_size},
+        .encoder = {s->encoding, options->has_tags, s->block_size,
+                    .last.family = bytes_of_string(options->family)},
         .bloom = {LISTING_BLOOM, bloom_shape(s->bloom, s->bloom_error_rate)},
         .delete_bloom = {LISTING_DELETE_BLOOM, bloom_shape(BLOOM_ROW, s->bloom_error_rate)},
         .summary = empty_cell_summary,
     };
     maker->held = held;
+    /* More puts of one row and timestamp change no summary, and no bloom but this one. */
+    if (s->bloom != BLOOM_ROWCOL)
+        cell_encoder_set_columns(&maker->encoder, options->columns, options->column_count);
     return maker;
 }
 
@@ -64,7 +66,7 @@ void segment_maker_shrink(struct segment_maker *maker)
     buffer_release(&maker->output.bytes);
     buffer_release(&maker->output.keys);
     if (!maker->encoder.plain_size) {
-        cell_encoder_release(&maker->encoder);
+        cell_encoder_shrink(&maker->encoder);
         buffer_release(&maker->bloom.hashes);
     }
 }
@@ -200,31 +202,42 @@ static ALWAYS_INLINE const char *objection(const struct segment_maker *m, const 
     if (cell->tags.len > (m->options.has_tags ? TAGS_MAX_SIZE : 0))
         return m->options.has_tags ? "its tags take more than 32767 bytes"
                                    : "it has tags, and the file was begun without";
-    if (cell_key_size(cell) + cell->value.len + cell->tags.len > CELL_MAX_SIZE)
+    if (cell->row.len + cell->qualifier.len + cell->value.len + cell->tags.len > CELL_MAX_SIZE)
         return "a cell may take at most 512 MiB";
     return NULL;
 }
 
-static int refuse(const struct cell *cell, const char *why, struct error *err)
+static struct cell with_family(const struct segment_maker *m, const struct cell *cell)
 {
-    return error_set(err, ERROR_REFUSED, "cannot write %s: %s", cell_key_describe(cell).text, why);
+    struct cell named = *cell;
+    named.family = m->encoder.last.family;
+    return named;
+}
+
+static int refuse(const struct segment_maker *m, const struct cell *cell, const char *why,
+                  struct error *err)
+{
+    struct cell named = with_family(m, cell);
+    return error_set(err, ERROR_REFUSED, "cannot write %s: %s", cell_key_describe(&named).text,
+                     why);
 }
 
 /* For a cell that finds no block open, or a full one. */
 static int make_room(struct segment_maker *m, const struct cell *cell, const struct cell_step *step,
                      struct error *err)
 {
-    struct cell key = *cell;
+    struct cell key = with_family(m, cell);
     if (!m->encoder.plain_size) {
-        cell_key_append(&m->output.first_key, cell);
+        cell_key_append(&m->output.first_key, &key);
     } else if (step->order == 0) {
         /* No index key could tell two blocks apart between equal keys, so the block goes on. */
         size_t size = m->encoder.plain_size + cell_key_size(cell) + cell->value.len;
-        return size > CELL_MAX_SIZE ? refuse(cell, "cells with this very key exceed 512 MiB", err)
-                                    : 0;
+        return size > CELL_MAX_SIZE
+                   ? refuse(m, cell, "cells with this very key exceed 512 MiB", err)
+                   : 0;
     } else {
         end_data_block(m);
-        key = cell_key_between(&m->encoder.last, cell);
+        key = cell_key_between(&m->encoder.last, &key);
     }
     m->block_key.len = 0;
     cell_key_append(&m->block_key, &key);
@@ -236,11 +249,14 @@ static ALWAYS_INLINE int add_cell(struct segment_maker *m, const struct cell *ce
 {
     const char *why = objection(m, cell);
     if (why)
-        return refuse(cell, why, err);
+        return refuse(m, cell, why, err);
     struct cell_encoder *encoder = &m->encoder;
-    struct cell_step step = cell_step(&encoder->last, cell);
-    if (step.order > 0)
-        return error_out_of_order(&encoder->last, cell, err);
+    struct cell_step step;
+    cell_step_find(&encoder->last, cell, &step);
+    if (step.order > 0) {
+        struct cell named = with_family(m, cell);
+        return error_out_of_order(&encoder->last, &named, err);
+    }
     if ((encoder->plain_size == 0 || encoder->plain_size >= encoder->block_size) &&
         make_room(m, cell, &step, err) < 0)
         return -1;
@@ -252,29 +268,25 @@ static ALWAYS_INLINE int add_cell(struct segment_maker *m, const struct cell *ce
 
 int segment_maker_add(struct segment_maker *maker, const struct cell *cell, struct error *err)
 {
-    struct cell named = *cell;
-    named.family = maker->family;
-    return add_cell(maker, &named, err);
+    return add_cell(maker, cell, err);
 }
 
 int segment_maker_add_row(struct segment_maker *maker, struct bytes row, int64_t timestamp,
                           const struct slot_value *values, struct error *err)
 {
-    const struct encoder_column *columns = maker->options.columns;
+    const struct bytes *columns = maker->options.columns;
     size_t count = maker->options.column_count;
-    struct cell cell = {.row = row, .family = maker->family, .timestamp = timestamp};
+    struct cell cell = {.row = row, .timestamp = timestamp};
     for (size_t next = 0; next < count;) {
         const struct slot_value *value = &values[next];
-        cell.qualifier = columns[next++].qualifier;
+        cell.qualifier = columns[next++];
         if (value->type == CELL_NONE)
             continue;
         cell.type = value->type;
         cell.value = bytes_of(value->data, value->len);
         if (add_cell(maker, &cell, err) < 0)
             return -1;
-        /* More puts of that row and timestamp change no summary, and no bloom but this one. */
-        if (maker->bloom_type != BLOOM_ROWCOL)
-            next = cell_encoder_add_columns(&maker->encoder, columns, values, next, count);
+        next = cell_encoder_add_columns(&maker->encoder, values, next);
     }
     return 0;
 }

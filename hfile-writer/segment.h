@@ -55,7 +55,7 @@ struct segment_options {
     const char *family;
     const struct hfile_settings *settings;
     bool has_tags;
-    const struct encoder_column *columns; /* for segment_maker_add_row */
+    const struct bytes *columns; /* for segment_maker_add_row */
     size_t column_count;
 };
 

@@ -69,15 +69,12 @@ static void plan_family(struct table_writer *w, size_t index, size_t *slot)
     const struct table_writer_options *o = &w->options;
     struct family *family = &w->families[index];
     family->first_slot = *slot;
-    struct encoder_column *columns = NULL;
+    struct bytes *columns = NULL;
     size_t count = 0;
     for (; *slot < o->slot_count && o->slots[*slot].family == index; ++*slot) {
-        struct encoder_column column = {arena_bytes(&w->arena, o->slots[*slot].qualifier), 0};
-        if (count) {
-            assert(bytes_compare(columns[count - 1].qualifier, column.qualifier) < 0);
-            column.shared = bytes_shared(columns[count - 1].qualifier, column.qualifier);
-        }
-        *ARENA_PUSH(&w->arena, columns, count) = column;
+        struct bytes qualifier = arena_bytes(&w->arena, o->slots[*slot].qualifier);
+        assert(!count || bytes_compare(columns[count - 1], qualifier) < 0);
+        *ARENA_PUSH(&w->arena, columns, count) = qualifier;
     }
     family->options = (struct segment_options){
         o->families[index].name, &o->families[index].settings, o->has_tags, columns, count};

@@ -49,10 +49,11 @@ struct slice_writer *table_writer_begin_slice(struct table_writer *writer, struc
                                               size_t region);
 
 /* Both copy what they are given. Within a family, cells must come in HBase's order, which is
- * checked, between slices too. The family's name in the cell is ignored. */
+ * checked, between slices too. The family's name in the cell is ignored. BYTES_SLACK bytes after a
+ * row, qualifier or value can be read, as they can in any buffer, arena or entry. */
 int slice_writer_add(struct slice_writer *slice, size_t family, const struct cell *cell,
                      struct error *err);
-/* A whole row, as one value for each slot. BYTES_SLACK bytes after the row can be read. */
+/* A whole row, as one value for each slot. */
 int slice_writer_add_row(struct slice_writer *slice, struct bytes row, int64_t timestamp,
                          const struct slot_value *values, struct error *err);
 
