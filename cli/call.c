@@ -150,6 +150,17 @@ int call_writer_options(struct call *call, struct writer_options *options, struc
     return options->dir ? 0 : -1;
 }
 
+int call_with_snapshot(struct call *call,
+                       int (*action)(struct call *, struct snapshot *, struct error *),
+                       struct error *err)
+{
+    const char *store = call_require_store(call, err);
+    struct snapshot *snapshot = store ? snapshot_open(store, err) : NULL;
+    int rc = snapshot ? action(call, snapshot, err) : -1;
+    snapshot_close(snapshot);
+    return rc;
+}
+
 static struct job *load_job(struct call *call, struct error *err)
 {
     struct job_flag *flags = NULL;

@@ -8,12 +8,22 @@
 #include "base/json.h"
 #include "base/resources.h"
 #include "cli/commands.h"
+#include "loader/snapshot.h"
 #include "loader/writer_options.h"
 #include "pipeline/build.h"
 
 struct given_option {
     const struct option_info *info;
     const char *value; /* "" for a switch */
+};
+
+/* What a load came to, whether it failed or not. */
+struct load_totals {
+    struct record_counts records;
+    struct cell_counts cells;
+    uint64_t inputs_read;
+    uint64_t inputs_passed_over;
+    uint64_t inputs_changed;
 };
 
 struct call {
@@ -34,6 +44,7 @@ struct call {
     const char *status; /* of a success, if there is more to say than "ok" */
     bool changed;       /* the target has changed, so no later failure may say that it has not */
     bool has_rejects;   /* a success, but not for every record */
+    struct load_totals totals;
 
     struct progress progress;
     struct meter *meter;
@@ -66,6 +77,11 @@ const char *call_store(const struct call *call);
 const char *call_require_store(const struct call *call, struct error *err);
 /* For a command that changes that store. Its notices go to standard error. */
 int call_writer_options(struct call *call, struct writer_options *options, struct error *err);
+
+/* Runs `action` on a snapshot of that store. */
+int call_with_snapshot(struct call *call,
+                       int (*action)(struct call *, struct snapshot *, struct error *),
+                       struct error *err);
 
 /* Runs `action` on the job that --job and its flags state, with progress shown. The inputs are the
  * values of --against, or else the operands. */

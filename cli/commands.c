@@ -40,7 +40,11 @@ static const struct option_group mapping = GROUP("Job",
     SWITCH("dry-run", "show the first cells, the rejects and the regions; write nothing"));
 
 static const struct option_group building = GROUP("Output",
-    OPTION("out", "DIR", "where to write the build; it must be new or empty"));
+    OPTION("out", "DIR", "where to write the build; it must be new or empty"),
+    OPTION("from-store", "TABLE", "write out a table of the store, in place of any INPUT"));
+
+static const struct option_group monitoring = GROUP("Monitoring",
+    OPTION("metrics", "FILE", "write how it went in Prometheus's text format, after a failure too"));
 
 static const struct option_group loading = GROUP("Loading",
     SWITCH("replace", "take the place of all that the table holds"));
@@ -85,9 +89,30 @@ static const struct option_group comparing = GROUP("Job",
 static const struct option_group inspecting = GROUP("Output",
     SWITCH("blocks", "list the entries of the root index too"));
 
+static const struct option_group declaring = GROUP("Job",
+    OPTION("job", "FILE", "make the tables of a job file"));
+
+static const struct option_group merging = GROUP("Regions",
+    SWITCH("all", "make one region of them all"));
+
+static const struct option_group recalling = GROUP("Changes",
+    OPTION("limit", "N", "only the latest N"),
+    SWITCH("all", "automatic compactions and splits too"));
+
+static const struct option_group undoing = GROUP("Changes",
+    SWITCH("dry-run", "show what would be undone, and change nothing"));
+
+static const struct option_group keeping = GROUP("Settings",
+    OPTION("retention", "TIME", "how long a change can be rolled back, as 12h or 30d; the files "
+                                "that it retired take space until then (at first: 7d)"),
+    OPTION("region-size", "SIZE", "split a region that has grown past this (at first: 10G)"),
+    OPTION("compact-after", "N", "merge a region's files once N are of like size; 0 for never "
+                                 "(at first: 6)"));
+
 #define LOAD "Load"
 #define READ "Read"
 #define CHECK "Check"
+#define KEEP "Look after a store"
 
 const struct command commands[] = {
     {
@@ -97,7 +122,7 @@ const struct command commands[] = {
             "load lands whole or not at all. With only --table and --key, every field outside the "
             "key becomes a text cell in family d.",
         .operands = "INPUT...", .min_operands = 1, .max_operands = ANY_NUMBER,
-        .groups = {&loading, &importing, &job, &mapping}, .takes_job = true,
+        .groups = {&loading, &importing, &job, &mapping, &monitoring}, .takes_job = true,
         .examples = {
             {"Load CSV files that have a header",
              "import obs/*.csv.gz --store s --table weather --key station,observed"},
@@ -114,11 +139,13 @@ const struct command commands[] = {
         .description = "The first half of import. It writes "
             "DIR/<namespace>/<table>/<family>/<file>, which \"hbulk load\" and HBase's "
             "completebulkload both take. The folder appears whole or not at all.",
-        .operands = "INPUT...", .min_operands = 1, .max_operands = ANY_NUMBER,
-        .groups = {&building, &job, &mapping}, .takes_job = true,
+        .operands = "INPUT...", .max_operands = ANY_NUMBER,
+        .groups = {&building, &job, &mapping, &monitoring}, .takes_job = true,
         .examples = {
             {"Build files for 16 even regions",
              "build obs.csv --table weather --key station,observed --regions 16 --out out"},
+            {"Write a store's table out for completebulkload",
+             "build --from-store weather --store s --out out"},
         },
     },
     {
@@ -126,7 +153,7 @@ const struct command commands[] = {
         .summary = "load a build, or another tool's HFiles, into a store",
         .description = "The second half of import. The folder is left as it was.",
         .operands = "FOLDER", .min_operands = 1, .max_operands = 1,
-        .groups = {&loading, &adopting},
+        .groups = {&loading, &adopting, &monitoring},
         .examples = {
             {"Load a build", "load out --store s"},
             {"Load the <family>/<file> folder of ImportTsv or Spark",
@@ -196,6 +223,108 @@ const struct command commands[] = {
         .examples = {
             {"Look into a file of a build", "inspect out/default/weather/d/4f1c9a"},
         },
+    },
+    {
+        .name = "table list", .section = KEEP, .run = run_table_list, .read_only = true,
+        .summary = "list the tables and their sizes",
+        .description = "Cells are counted as stored, so with old versions and delete markers that "
+            "have yet to be compacted away.",
+        .operands = "[NAMESPACE]", .max_operands = 1,
+        .examples = {{"List all tables", "table list --store s"}},
+    },
+    {
+        .name = "table describe", .section = KEEP, .run = run_table_describe, .read_only = true,
+        .summary = "show a table's key, families, columns and regions",
+        .description = "The regions come as a bar chart of their sizes.",
+        .operands = "TABLE", .min_operands = 1, .max_operands = 1,
+        .examples = {{"See whether the regions are even", "table describe weather --store s"}},
+    },
+    {
+        .name = "table create", .section = KEEP, .run = run_table_create,
+        .summary = "make an empty table with chosen families and regions",
+        .description = "A load makes its tables by itself, so this is for choosing their settings "
+            "ahead of it. The key, columns and indexes come with the first load.",
+        .operands = "[TABLE]", .max_operands = 1,
+        .groups = {&declaring}, .takes_job = true,
+        .examples = {
+            {"Keep three versions, in four regions",
+             "table create ops:events --store s --versions 3 --splits g,n,t"},
+            {"Make the tables of a job", "table create --job weather.yaml --store s"},
+        },
+    },
+    {
+        .name = "table truncate", .section = KEEP, .run = run_table_truncate,
+        .summary = "remove all rows of a table",
+        .description = "Its indexes are emptied with it. Its layout and regions stay, and no input "
+            "counts as loaded any more. \"hbulk rollback\" undoes it.",
+        .operands = "TABLE", .min_operands = 1, .max_operands = 1,
+        .examples = {{"Start a table afresh", "table truncate weather --store s"}},
+    },
+    {
+        .name = "table drop", .section = KEEP, .run = run_table_drop,
+        .summary = "remove a table with its indexes, or one index",
+        .description = "\"hbulk rollback\" undoes it, so the space is freed only after the "
+            "retention.",
+        .operands = "TABLE", .min_operands = 1, .max_operands = 1,
+        .examples = {{"Remove a table", "table drop weather --store s"}},
+    },
+    {
+        .name = "table split", .section = KEEP, .run = run_table_split,
+        .summary = "split regions",
+        .description = "A new region starts at each KEY, given as its stored bytes with \\xHH "
+            "escapes. With no KEY, every region is halved.",
+        .operands = "TABLE [KEY...]", .min_operands = 1, .max_operands = ANY_NUMBER,
+        .groups = {&monitoring},
+        .examples = {{"Start regions at two keys", "table split weather USC USW --store s"}},
+    },
+    {
+        .name = "table merge", .section = KEEP, .run = run_table_merge,
+        .summary = "join neighbouring regions",
+        .description = "Each KEY is the first row of a region, as \"hbulk table describe\" shows "
+            "it. That region joins the one before it.",
+        .operands = "TABLE [KEY...]", .min_operands = 1, .max_operands = ANY_NUMBER,
+        .groups = {&merging, &monitoring},
+        .examples = {{"Take one boundary away", "table merge weather USW --store s"}},
+    },
+    {
+        .name = "table compact", .section = KEEP, .run = run_table_compact,
+        .summary = "rewrite a table as one file for each region and family",
+        .description = "It is HBase's major compaction, of the table and its indexes: surplus "
+            "versions, expired and deleted cells and delete markers go. Loads compact by "
+            "themselves, so this is seldom needed.",
+        .operands = "TABLE", .min_operands = 1, .max_operands = 1,
+        .groups = {&monitoring},
+        .examples = {{"Compact a table", "table compact weather --store s"}},
+    },
+    {
+        .name = "history", .section = KEEP, .run = run_history, .read_only = true,
+        .summary = "list the loads and other changes",
+        .description = "The oldest comes first. With --json each has its command line, and every "
+            "input with its size and digest.",
+        .operands = "[TABLE]", .max_operands = 1,
+        .groups = {&recalling},
+        .examples = {{"Show a table's last week", "history weather --store s --limit 7"}},
+    },
+    {
+        .name = "rollback", .section = KEEP, .run = run_rollback,
+        .summary = "put tables back as they were before a change",
+        .description = "Later changes to those tables go with it, and are listed first. It is safe "
+            "to repeat, and can itself be rolled back. It works within the store's retention: 7 "
+            "days, unless \"hbulk settings\" says otherwise.",
+        .operands = "ID", .min_operands = 1, .max_operands = 1,
+        .groups = {&undoing, &monitoring},
+        .examples = {
+            {"See what would go with change 12", "rollback 12 --store s --dry-run"},
+            {"Undo it", "rollback 12 --store s"},
+        },
+    },
+    {
+        .name = "settings", .section = KEEP, .run = run_settings,
+        .summary = "show or set a store's retention, region size and compaction",
+        .description = "They are kept in the store, and hold for all its tables.",
+        .operands = "",
+        .groups = {&keeping},
+        .examples = {{"Allow rollbacks for a month", "settings --store s --retention 30d"}},
     },
 };
 

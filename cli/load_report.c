@@ -193,6 +193,9 @@ void report_rejects(struct call *call, const struct manifest *manifest)
 
 int load_report(struct call *call, const struct load_result *result, const char *place, int rc)
 {
+    call->totals = (struct load_totals){result->manifest.records, result->manifest.cells,
+                                        result->manifest.input_count, result->inputs_passed_over,
+                                        result->changed_input_count};
     if (call->json) {
         json_put_counts(call->json, &result->manifest);
         put_inputs(call->json, result);

@@ -38,6 +38,15 @@ struct phrase phrase_duration(double seconds)
     return phrase_of("%ld h %02ld min", whole / 3600, whole / 60 % 60);
 }
 
+struct phrase phrase_period(int64_t seconds)
+{
+    static const int64_t steps[] = {60, 60, 24};
+    size_t unit = 0;
+    while (seconds && unit < COUNT_OF(steps) && seconds % steps[unit] == 0)
+        seconds /= steps[unit++];
+    return phrase_of("%" PRId64 "%c", seconds, "smhd"[unit]);
+}
+
 struct phrase phrase_clock(double seconds)
 {
     long whole = lround(ceil(fmin(seconds, 1000 * 3600 - 1)));

@@ -7,6 +7,8 @@
 struct phrase phrase_plural(uint64_t count, const char *noun);
 /* "38 ms", "2.4 s", "3 min 05 s", "2 h 10 min" */
 struct phrase phrase_duration(double seconds);
+/* As options take it, in the largest unit that gives a whole number: "90s", "14d" */
+struct phrase phrase_period(int64_t seconds);
 /* "0:07", "1:02:03" */
 struct phrase phrase_clock(double seconds);
 /* Milliseconds since 1970 as "2024-03-01 12:00:00 UTC". */

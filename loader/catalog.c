@@ -14,11 +14,11 @@
 /* docs/store.md describes these tables. `name` is always a table's full name. */
 static const char schema[] =
     "CREATE TABLE settings (retention INT, region_size INT, compact_after INT, horizon INT);"
-    "INSERT INTO settings VALUES (7 * 24 * 3600 * 1000, 10 << 30, 6, 0);"
+    "INSERT INTO settings VALUES (7 * 24 * 3600, 10 << 30, 6, 0);"
 
     "CREATE TABLE changes (id INTEGER PRIMARY KEY, time INT, kind TEXT, automatic INT,"
     " command TEXT, job BLOB, identity BLOB, timestamp INT, read INT, loaded INT, rejected INT,"
-    " skipped INT, cells INT, duplicates INT);"
+    " skipped INT, cells INT, duplicates INT, surplus_versions INT);"
     "CREATE INDEX changes_by_time ON changes (time);"
     "CREATE TABLE touches (change INT, name TEXT, PRIMARY KEY (change, name)) WITHOUT ROWID;"
     "CREATE TABLE inputs (change INT, place INT, path TEXT, size INT, digest BLOB,"

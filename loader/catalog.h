@@ -42,7 +42,7 @@ const struct table_layout *catalog_layout(struct database *db, const char *name,
 const char *catalog_query_path(struct query *query, struct arena *arena);
 
 struct catalog_settings {
-    int64_t retention;     /* for how many milliseconds a change can be rolled back */
+    int64_t retention;     /* for how many seconds a change can be rolled back */
     int64_t region_size;   /* a region of more bytes is split */
     int64_t compact_after; /* this many files of like size are merged; 0 for never */
 };

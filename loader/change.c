@@ -117,13 +117,14 @@ int64_t change_record(struct database *db, const struct change *change)
     const struct manifest *load = change->load ? change->load : &no_load;
     int64_t id = catalog_last_change(db) + 1;
     database_run(
-        db, "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        db, "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         SQL_ARGS(sql_int(id), sql_int(clock_millis()), sql_text(change_kind_names[change->kind]),
                  sql_int(change->automatic), sql_text(change->command ? change->command : ""),
                  sql_digest(&load->job), sql_digest(&load->identity), sql_int(load->timestamp),
                  sql_int((int64_t)load->records.read), sql_int((int64_t)load->records.loaded),
                  sql_int((int64_t)load->records.rejected), sql_int((int64_t)load->records.skipped),
-                 sql_int((int64_t)load->cells.written), sql_int((int64_t)load->cells.duplicates)));
+                 sql_int((int64_t)load->cells.written), sql_int((int64_t)load->cells.duplicates),
+                 sql_int((int64_t)load->cells.surplus_versions)));
     for (size_t i = 0; i < load->input_count; i++) {
         const struct input_record *input = &load->inputs[i];
         database_run(db, "INSERT INTO inputs VALUES (?, ?, ?, ?, ?)",

@@ -1,7 +1,8 @@
 #include "loader/history.h"
 
-/* Of a row of `changes`, given the open end as ?1. A later rollback that was itself undone on only
- * some of its tables is the one kind of change that can have lost some of its effects. */
+#include "loader/retention.h"
+
+/* Of a row of `changes`, given the open end as ?1. */
 #define IS_IN_EFFECT                                                      \
     "((SELECT count(*) FROM effects WHERE change = id AND until = ?1) = " \
     "(SELECT count(*) FROM touches WHERE change = id))"
@@ -44,6 +45,7 @@ static void query_entry(struct query *query, struct arena *arena, struct history
     entry->records.skipped = (uint64_t)query_int(query);
     entry->cells.written = (uint64_t)query_int(query);
     entry->cells.duplicates = (uint64_t)query_int(query);
+    entry->cells.surplus_versions = (uint64_t)query_int(query);
 }
 
 void history_list(struct database *catalog, const struct history_filter *filter,
@@ -54,7 +56,8 @@ void history_list(struct database *catalog, const struct history_filter *filter,
     struct query query = database_query(
         catalog,
         "SELECT * FROM (SELECT id, time, kind, automatic, " IS_IN_EFFECT ", command, job,"
-        " timestamp, read, loaded, rejected, skipped, cells, duplicates FROM changes"
+        " timestamp, read, loaded, rejected, skipped, cells, duplicates, surplus_versions FROM "
+        "changes"
         " WHERE id >= ?2 AND (?3 OR NOT automatic)"
         " AND (?4 = '' OR EXISTS (SELECT 1 FROM touches WHERE change = id AND name = ?4))"
         " ORDER BY id DESC LIMIT ?5) ORDER BY id",
@@ -63,8 +66,12 @@ void history_list(struct database *catalog, const struct history_filter *filter,
                  sql_int(filter->limit ? filter->limit : -1)));
     while (query_next(&query))
         query_entry(&query, arena, ARENA_PUSH(arena, *entries, *count));
-    for (size_t i = 0; i < *count; i++)
-        read_details(catalog, &(*entries)[i], arena);
+    int64_t horizon = retention_horizon(catalog);
+    for (size_t i = 0; i < *count; i++) {
+        struct history_entry *entry = &(*entries)[i];
+        entry->is_retained = entry->id > horizon;
+        read_details(catalog, entry, arena);
+    }
 }
 
 int64_t history_find_load(struct database *catalog, struct digest identity)
@@ -72,6 +79,15 @@ int64_t history_find_load(struct database *catalog, struct digest identity)
     return database_number(
         catalog, "SELECT id FROM changes WHERE identity = ?2 AND " IS_IN_EFFECT " ORDER BY id DESC",
         SQL_ARGS(sql_int(CATALOG_OPEN_END), sql_digest(&identity)));
+}
+
+bool history_ends_in_drop(struct database *catalog, const char *table)
+{
+    return database_number(catalog,
+                           "SELECT kind = ? FROM effects JOIN changes ON id = change"
+                           " WHERE until = ? AND name = ? ORDER BY change DESC",
+                           SQL_ARGS(sql_text(change_kind_names[CHANGE_DROP]),
+                                    sql_int(CATALOG_OPEN_END), sql_text(table)));
 }
 
 void history_loaded_inputs(struct database *catalog, const struct stored_table *table,

@@ -9,7 +9,8 @@ struct history_entry {
     int64_t time;
     const char *kind;
     bool automatic;
-    bool in_effect; /* no rollback has undone it */
+    bool in_effect;   /* no rollback has undone it */
+    bool is_retained; /* it is not too old to be rolled back */
     const char *command;
     const char **tables;
     size_t table_count;
@@ -36,6 +37,9 @@ void history_list(struct database *catalog, const struct history_filter *filter,
 
 /* The latest load with that identity that is in effect, or 0. */
 int64_t history_find_load(struct database *catalog, struct digest identity);
+
+/* Whether the latest change to that table that is in effect dropped it. */
+bool history_ends_in_drop(struct database *catalog, const char *table);
 
 /* The inputs whose loads a table holds, in the order that they were loaded. */
 void history_loaded_inputs(struct database *catalog, const struct stored_table *table,

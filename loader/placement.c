@@ -28,6 +28,24 @@ bool splits_equal(const struct splits *a, const struct splits *b)
     return true;
 }
 
+bool splits_contain(const struct splits *splits, struct bytes key)
+{
+    size_t region = region_of_row(splits, key);
+    return region > 0 && bytes_equal(splits->keys[region - 1], key);
+}
+
+struct splits splits_union(const struct splits *a, const struct splits *b, struct arena *arena)
+{
+    struct splits both = {ARENA_ARRAY(arena, struct bytes, a->count + b->count), 0};
+    for (size_t i = 0, j = 0; i < a->count || j < b->count;) {
+        int order = i == a->count ? 1 : j == b->count ? -1 : bytes_compare(a->keys[i], b->keys[j]);
+        both.keys[both.count++] = order <= 0 ? a->keys[i] : b->keys[j];
+        i += order <= 0;
+        j += order >= 0;
+    }
+    return both;
+}
+
 bool path_stays_inside(const char *path)
 {
     for (const char *part = path;; part++) {

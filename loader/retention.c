@@ -6,11 +6,12 @@
 
 int64_t retention_horizon(struct database *catalog)
 {
-    return database_number(catalog,
-                           "SELECT max(horizon, ifnull((SELECT id FROM changes"
-                           " WHERE time <= ? - retention ORDER BY time DESC, id DESC LIMIT 1), 0))"
-                           " FROM settings",
-                           SQL_ARGS(sql_int(clock_millis())));
+    return database_number(
+        catalog,
+        "SELECT max(horizon, ifnull((SELECT id FROM changes"
+        " WHERE time <= ? - 1000 * retention ORDER BY time DESC, id DESC LIMIT 1), 0))"
+        " FROM settings",
+        SQL_ARGS(sql_int(clock_millis())));
 }
 
 static int move_horizon(struct database *catalog, int64_t horizon, struct error *err)

@@ -66,6 +66,31 @@ const struct stored_table *snapshot_table(struct snapshot *snapshot, const char 
     return table;
 }
 
+int snapshot_history(struct snapshot *snapshot, const struct history_filter *filter,
+                     struct history_entry **entries, size_t *count, struct error *err)
+{
+    struct table_name name = {0};
+    if (filter->table && table_name_parse(filter->table, &snapshot->arena, &name, err) < 0)
+        return -1;
+    struct history_filter exact = *filter;
+    exact.table = name.full;
+    database_begin_read(&snapshot->catalog);
+    history_list(&snapshot->catalog, &exact, &snapshot->arena, entries, count);
+    if (database_end_read(&snapshot->catalog, err) < 0)
+        return -1;
+    if (*count || !name.full)
+        return 0;
+    catalog_explain_absence(&snapshot->catalog, snapshot->moment, name.full, err);
+    return -1;
+}
+
+int snapshot_settings(struct snapshot *snapshot, struct catalog_settings *settings,
+                      struct error *err)
+{
+    *settings = catalog_settings(&snapshot->catalog);
+    return database_check(&snapshot->catalog, err);
+}
+
 int snapshot_check_catalog(struct snapshot *snapshot, struct error *err)
 {
     struct query query = database_query(&snapshot->catalog, "PRAGMA integrity_check(1)", NULL);

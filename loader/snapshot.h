@@ -3,6 +3,7 @@
  * writer wait, and works on a store that cannot be written. For one thread at a time. */
 #pragma once
 
+#include "loader/history.h"
 #include "loader/store_dir.h"
 
 struct snapshot;
@@ -19,6 +20,13 @@ int snapshot_table_names(struct snapshot *snapshot, const char ***names, size_t 
 /* `name` is as a user gives it. ERROR_USAGE, with a near miss, if there is no such table. */
 const struct stored_table *snapshot_table(struct snapshot *snapshot, const char *name,
                                           struct error *err);
+
+/* As history_list, as far as the catalog has come by now. `filter->table` is as a user gives it. */
+int snapshot_history(struct snapshot *snapshot, const struct history_filter *filter,
+                     struct history_entry **entries, size_t *count, struct error *err);
+
+int snapshot_settings(struct snapshot *snapshot, struct catalog_settings *settings,
+                      struct error *err);
 
 /* Checks the catalog's own pages and indexes, which takes time in proportion to its size. */
 int snapshot_check_catalog(struct snapshot *snapshot, struct error *err);

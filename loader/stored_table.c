@@ -82,12 +82,19 @@ struct stored_table *stored_table_new(const struct table_layout *layout, struct 
     return table;
 }
 
-struct stored_table *stored_table_copy(const struct stored_table *table, struct arena *arena)
+struct stored_table *stored_table_without_files(const struct stored_table *table,
+                                                struct arena *arena)
 {
     struct stored_table *copy = ARENA_NEW(arena, struct stored_table);
     *copy = *table;
     copy->content.files = NULL;
     copy->content.file_count = 0;
+    return copy;
+}
+
+struct stored_table *stored_table_copy(const struct stored_table *table, struct arena *arena)
+{
+    struct stored_table *copy = stored_table_without_files(table, arena);
     for (size_t i = 0; i < table->content.file_count; i++)
         stored_table_add(copy, &table->content.files[i], arena);
     return copy;

@@ -19,6 +19,11 @@ static inline const char *stored_table_name(const struct stored_table *table)
     return table->content.layout->name.full;
 }
 
+static inline bool stored_table_has_loads(const struct stored_table *table)
+{
+    return !digest_equal(table->last_load, (struct digest){0});
+}
+
 /* Gives each file the region of its first row, and puts the files in their order. */
 void stored_table_arrange(struct stored_table *table);
 
@@ -37,6 +42,8 @@ int64_t stored_table_next_timestamp(const struct stored_table *table, int64_t wa
 struct stored_table *stored_table_new(const struct table_layout *layout, struct splits splits,
                                       struct arena *arena);
 struct stored_table *stored_table_copy(const struct stored_table *table, struct arena *arena);
+struct stored_table *stored_table_without_files(const struct stored_table *table,
+                                                struct arena *arena);
 /* With no files, and no memory of its loads. */
 struct stored_table *stored_table_emptied(const struct stored_table *table, struct arena *arena);
 

@@ -55,7 +55,7 @@ static int plan_table(struct install *install, const struct manifest_table *inco
     } else {
         after = stored_table_new(incoming->layout, incoming->splits, arena);
     }
-    after->has_one_load = digest_equal(after->last_load, (struct digest){0});
+    after->has_one_load = !stored_table_has_loads(after);
     after->last_load = load->identity;
     if (after->last_timestamp < load->timestamp)
         after->last_timestamp = load->timestamp;

@@ -42,9 +42,8 @@ struct stored_table *reshape(struct store *store, const struct stored_table *tab
                              struct error *err)
 {
     struct arena *arena = store_arena(store);
-    struct stored_table *after = ARENA_NEW(arena, struct stored_table);
-    *after = *table;
-    after->content = (struct manifest_table){.layout = table->content.layout, .splits = splits};
+    struct stored_table *after = stored_table_without_files(table, arena);
+    after->content.splits = splits;
 
     struct file_record *moved = NULL;
     size_t moved_count = 0;

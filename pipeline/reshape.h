@@ -4,7 +4,7 @@
 #include "base/resources.h"
 #include "loader/store.h"
 
-/* Appends to `splits`, which must have grown by ARENA_PUSH, rows that cut a region into about
+/* Appends to `splits`, by ARENA_PUSH, rows that cut a region into about
  * `parts` of even size. They come from the files' indexes, so a region of one block gives none. */
 int reshape_cut_region(struct store *store, const struct stored_table *table, size_t region,
                        size_t parts, struct splits *splits, struct error *err);

@@ -23,6 +23,7 @@ struct rewriting {
     struct piece *pieces;
     size_t piece_count;
     uint64_t total_size;
+    _Atomic uint64_t rows;
 };
 
 struct table_reader *read_recorded_files(const char *root, const struct file_record *files,
@@ -71,23 +72,41 @@ static int cut_pieces(struct rewriting *r, struct error *err)
     return 0;
 }
 
-static int copy_cells(const struct table_layout *layout, struct cursor *cursor,
-                      struct slice_writer *slice, struct error *err)
+static const struct family_layout *find_family(const struct table_layout *layout, struct bytes name,
+                                               struct error *err)
 {
+    const struct family_layout *family = layout_find_family(layout, name);
+    if (!family)
+        error_record(err, ERROR_FAILED, "a file has cells of a family that %s lacks",
+                     layout->name.full);
+    return family;
+}
+
+static int copy_cells(struct rewriting *r, struct cursor *cursor, struct slice_writer *slice,
+                      struct error *err)
+{
+    const struct table_layout *layout = r->rewrite->layout;
     const struct family_layout *family = NULL;
     struct bytes family_name = {0};
+    struct buffer row = {0};
+    uint64_t rows = 0;
     struct cell cell;
     int more;
     while ((more = cursor->next(cursor, &cell, err)) > 0) {
-        if (!family || !bytes_equal(cell.family, family_name)) {
-            if (!(family = layout_find_family(layout, cell.family)))
-                return error_set(err, ERROR_FAILED, "a file has cells of a family that %s lacks",
-                                 layout->name.full);
-            family_name = bytes_of_string(family->name);
+        if (!bytes_equal(cell.row, buffer_bytes(&row))) {
+            buffer_assign(&row, cell.row);
+            rows++;
         }
-        if (slice_writer_add(slice, (size_t)(family - layout->families), &cell, err) < 0)
-            return -1;
+        if (!bytes_equal(cell.family, family_name) &&
+            (family = find_family(layout, cell.family, err)))
+            family_name = bytes_of_string(family->name);
+        more =
+            family ? slice_writer_add(slice, (size_t)(family - layout->families), &cell, err) : -1;
+        if (more < 0)
+            break;
     }
+    buffer_release(&row);
+    r->rows += rows;
     return more;
 }
 
@@ -98,14 +117,14 @@ static int rewrite_piece(void *context, struct task *task, struct error *err)
     struct slice_writer *slice = table_writer_begin_slice(r->writer, task, piece->region);
     struct scan scan = {.rows = piece->rows, .view = r->rewrite->view};
     struct cursor *cursor = table_reader_scan(r->reader, &scan);
-    int rc = copy_cells(r->rewrite->layout, cursor, slice, err);
+    int rc = copy_cells(r, cursor, slice, err);
     cursor->close(cursor);
     progress_add(r->progress, r->total_size / r->piece_count);
     return rc < 0 ? -1 : slice_writer_end(slice, err);
 }
 
 static int write_pieces(struct rewriting *r, const struct resources *resources, struct arena *arena,
-                        struct file_record **files, size_t *count, struct error *err)
+                        struct manifest_table *made, struct error *err)
 {
     const struct table_layout *layout = r->rewrite->layout;
     struct writer_family *families =
@@ -119,11 +138,12 @@ static int write_pieces(struct rewriting *r, const struct resources *resources, 
         .dir = r->rewrite->dir,
         .families = families,
         .family_count = layout->family_count,
-        .has_tags = true,
         .load_time = clock_millis(),
         .threads = (int)size_min((size_t)budget.merge.threads, r->piece_count),
         .worker_memory = budget.worker_memory,
     };
+    if (table_reader_has_tags(r->reader, &options->has_tags, err) < 0)
+        return -1;
     r->writer = table_writer_new(options);
 
     progress_begin(r->progress, "rewriting", r->total_size);
@@ -131,21 +151,20 @@ static int write_pieces(struct rewriting *r, const struct resources *resources, 
         .threads = options->threads, .context = r, .count = r->piece_count, .run = rewrite_piece};
     if (parallel_run(&work, err) < 0)
         return -1;
-    return table_writer_finish(r->writer, arena, files, count, err);
+    made->rows = r->rows;
+    return table_writer_finish(r->writer, arena, &made->files, &made->file_count, err);
 }
 
 int rewrite_files(const struct rewrite *rewrite, const struct resources *resources,
-                  struct arena *arena, struct file_record **files, size_t *count, struct error *err)
+                  struct arena *arena, struct manifest_table *made, struct error *err)
 {
-    *files = NULL;
-    *count = 0;
     if (!rewrite->file_count)
         return 0;
     struct rewriting r = {.rewrite = rewrite, .progress = resources->progress};
     r.total_size = total_size(rewrite->files, rewrite->file_count);
     r.reader = read_recorded_files(rewrite->from_root, rewrite->files, rewrite->file_count,
                                    rewrite->layout, clock_millis(), &r.arena);
-    int rc = cut_pieces(&r, err) < 0 ? -1 : write_pieces(&r, resources, arena, files, count, err);
+    int rc = cut_pieces(&r, err) < 0 ? -1 : write_pieces(&r, resources, arena, made, err);
     table_writer_free(r.writer);
     table_reader_free(r.reader);
     arena_release(&r.arena);
@@ -167,14 +186,13 @@ int rewrite_into_table(struct store *store, const struct file_record *files, siz
         .to_root = root,
         .dir = store_name_staging(store),
     };
-    struct file_record *made;
-    size_t made_count;
-    if (rewrite_files(&rewrite, resources, store_arena(store), &made, &made_count, err) < 0)
+    struct manifest_table made = {0};
+    if (rewrite_files(&rewrite, resources, store_arena(store), &made, err) < 0)
         return -1;
     int64_t sequence = highest_sequence(files, count);
-    for (size_t i = 0; i < made_count; i++) {
-        made[i].sequence = sequence;
-        stored_table_add(table, &made[i], store_arena(store));
+    for (size_t i = 0; i < made.file_count; i++) {
+        made.files[i].sequence = sequence;
+        stored_table_add(table, &made.files[i], store_arena(store));
     }
     return 0;
 }

@@ -25,14 +25,14 @@ struct rewrite {
     const char *dir; /* as for the table writer */
 };
 
-/* The new files are synced, and their records live in the arena. */
+/* Sets the files of `made`, which are synced, and its count of rows. The records live in the arena.
+ */
 int rewrite_files(const struct rewrite *rewrite, const struct resources *resources,
-                  struct arena *arena, struct file_record **files, size_t *count,
-                  struct error *err);
+                  struct arena *arena, struct manifest_table *made, struct error *err);
 
 /* Rewrites files of the store into a staging folder, and adds the new ones to `table`, with the
- * highest sequence of the old. So the table must have no other file, with cells of the same rows
- * and family, whose sequence is higher than that of one of these and not higher than all. */
+ * highest sequence of the old. So in each region and family the old ones must be of consecutive
+ * age, and either alone or the newest. */
 int rewrite_into_table(struct store *store, const struct file_record *files, size_t count,
                        enum scan_view view, struct stored_table *table,
                        const struct resources *resources, struct error *err);

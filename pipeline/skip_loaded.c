@@ -29,30 +29,40 @@ static bool pass_over(void *context, const struct input_record *input, bool name
     return is_loaded;
 }
 
-int skip_loaded_inputs(struct store *store, struct build_request *request,
-                       struct load_result *result, struct error *err)
+static int recall_inputs(struct store *store, const char *name, struct loaded_inputs *loaded,
+                         struct error *err)
 {
-    struct arena *arena = store_arena(store);
-    struct skipping *skipping = ARENA_NEW(arena, struct skipping);
-    const char *const *names = job_table_names(request->job, &skipping->table_count);
-    skipping->tables = ARENA_ARRAY(arena, struct loaded_inputs, skipping->table_count);
+    const struct stored_table *table;
+    if (store_find_table(store, name, &table, err) < 0)
+        return -1;
+    if (!table)
+        return 0;
+    struct input_record *inputs;
+    size_t count;
+    history_loaded_inputs(store_catalog(store), table, store_arena(store), &inputs, &count);
+    *loaded = loaded_inputs_of(inputs, count, store_arena(store));
+    return database_check(store_catalog(store), err);
+}
+
+int skip_loaded_inputs(struct store *store, const struct plan_options *target,
+                       struct build_request *request, struct load_result *result, struct error *err)
+{
+    struct plan *plan = plan_compile(request->job, target, err);
+    if (!plan)
+        return -1;
+    struct skipping *skipping = ARENA_NEW(store_arena(store), struct skipping);
     skipping->result = result;
-    for (size_t i = 0; i < skipping->table_count; i++) {
-        const struct stored_table *table;
-        if (store_find_table(store, names[i], &table, err) < 0)
-            return -1;
-        /* An index is made from its table's rows, and so has what that has. */
-        if (table && table->content.layout->index_of &&
-            store_find_table(store, table->content.layout->index_of, &table, err) < 0)
-            return -1;
-        if (!table)
-            continue;
-        struct input_record *inputs;
-        size_t count;
-        history_loaded_inputs(store_catalog(store), table, arena, &inputs, &count);
-        skipping->tables[i] = loaded_inputs_of(inputs, count, arena);
-    }
     request->pass_over = pass_over;
     request->pass_over_context = skipping;
-    return database_check(store_catalog(store), err);
+
+    size_t count;
+    const struct target *targets = plan_targets(plan, &count);
+    int rc = 0;
+    /* An index has no say: even a new one is made from its table's rows, not from the inputs. */
+    for (size_t i = 0; i < count && !targets[i].indexed && rc == 0; i++)
+        rc = recall_inputs(store, targets[i].layout->name.full,
+                           ARENA_PUSH(store_arena(store), skipping->tables, skipping->table_count),
+                           err);
+    plan_free(plan);
+    return rc;
 }

@@ -4,6 +4,7 @@
 #include "pipeline/upkeep.h"
 
 #include "base/interrupt.h"
+#include "loader/placement.h"
 #include "pipeline/reshape.h"
 #include "pipeline/rewrite.h"
 #include "schema/splits.h"
@@ -63,7 +64,7 @@ static int compact_piles(struct store *store, const struct stored_table *table,
     if (kept.count == table->content.file_count)
         return 0;
 
-    struct stored_table *after = stored_table_copy(table, arena);
+    struct stored_table *after = stored_table_without_files(table, arena);
     after->content.files = kept.files;
     after->content.file_count = kept.count;
     if (rewrite_into_table(store, minor.files, minor.count, VIEW_MINOR_COMPACTION, after, resources,
@@ -85,20 +86,19 @@ static int split_large_regions(struct store *store, const struct stored_table *t
 {
     const struct splits *old = &table->content.splits;
     uint64_t limit = (uint64_t)settings->region_size;
-    struct splits splits = {0};
+    struct splits cuts = {0};
     for (size_t region = 0; region <= old->count; region++) {
         size_t count;
         const struct file_record *files = files_of_region(&table->content, region, &count);
         uint64_t size = total_size(files, count);
         /* To about half the limit each, so that they have room to grow. */
         if (size > limit &&
-            reshape_cut_region(store, table, region, 2 * size / limit, &splits, err) < 0)
+            reshape_cut_region(store, table, region, 2 * size / limit, &cuts, err) < 0)
             return -1;
-        if (region < old->count)
-            *ARENA_PUSH(store_arena(store), splits.keys, splits.count) = old->keys[region];
     }
-    if (splits.count == old->count || splits.count >= SPLITS_MAX_REGIONS)
+    if (!cuts.count || old->count + cuts.count >= SPLITS_MAX_REGIONS)
         return 0;
+    struct splits splits = splits_union(old, &cuts, store_arena(store));
     struct table_change reshaped = {.before = table};
     if (!(reshaped.after = reshape(store, table, splits, resources, err)))
         return -1;
