@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "formats/real.h"
 #include "formats/value_parser.h"
 #include "schema/decoder.h"
 
@@ -30,7 +31,7 @@ static void add_rounded(struct sum *sum, long double number)
 static void add_decimal(struct sum *sum, struct decimal number)
 {
     if (!decimal_add(&sum->exact, &number, &sum->exact))
-        add_rounded(sum, decimal_to_real(&number, false));
+        add_rounded(sum, real_of_decimal(&number, false));
 }
 
 static bool add_text(struct sum *sum, struct bytes text, struct buffer *room)
@@ -53,7 +54,7 @@ static bool add_value(struct sum *sum, const struct value *value, enum value_typ
     else if (value->type == TYPE_DECIMAL)
         add_decimal(sum, value->decimal);
     else if (type_is_number(value->type) && isfinite(value->real))
-        add_decimal(sum, decimal_of_real(value->real, value->type == TYPE_FLOAT));
+        add_decimal(sum, real_to_decimal(value->real, value->type == TYPE_FLOAT));
     else if (type_is_number(value->type))
         add_rounded(sum, value->real);
     else if (!type_is_string(value->type) || !type_is_string(declared))
@@ -161,7 +162,7 @@ void sum_show(struct buffer *out, const struct sum *sum)
     if (sum->is_rounded)
         value = (struct value){
             .type = TYPE_DOUBLE,
-            .real = (double)(sum->rounded + decimal_to_real(&sum->exact, false)),
+            .real = (double)(sum->rounded + real_of_decimal(&sum->exact, false)),
         };
     buffer_commit(out, value_store_text(buffer_reserve(out, VALUE_TEXT_MAX_SIZE), &value));
 }

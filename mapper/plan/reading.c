@@ -1,5 +1,6 @@
 /* Reads a field's value from the current record. */
 #include "base/text.h"
+#include "formats/real.h"
 #include "mapper/plan/worker.h"
 
 static const uint8_t nothing[BYTES_SLACK + 1];
@@ -167,7 +168,7 @@ static const struct decimal *choose_scale(const struct scale *scale, const struc
     if (type_is_integer(by->type))
         *room = (struct decimal){.unscaled = by->integer};
     else if (__builtin_isfinite(by->real))
-        *room = decimal_of_real(by->real, by->type == TYPE_FLOAT);
+        *room = real_to_decimal(by->real, by->type == TYPE_FLOAT);
     else
         return NULL;
     return room;
