@@ -72,6 +72,8 @@ static const struct option_group cells = GROUP("Cells",
     OPTION("versions", "N|all", "versions of each column, newest first (default: 1)"),
     OPTION("time-range", "FROM,UNTIL", "timestamps from FROM, and before UNTIL; each is "
                                        "milliseconds, a date, or empty"),
+    OPTION("filter", "FILTER", "a filter as the HBase shell takes it, such as "
+                               "\"ValueFilter(=, 'substring:rain')\""),
     SWITCH("raw", "delete markers too, and the cells that they hide"),
     OPTION("type", "COLUMN=TYPE,...", "read stored values as that type, such as d:hits=long"));
 

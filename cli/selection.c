@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/column_names.h"
 #include "formats/value_parser.h"
+#include "reader/filter/filter.h"
 
 #include <strings.h>
 
@@ -190,11 +191,25 @@ static int read_versions(struct call *call, struct scan *scan, struct error *err
     return read_time_range(call, &scan->time, err);
 }
 
+static int read_filter(struct call *call, struct table_query *query, struct error *err)
+{
+    size_t count;
+    const char **filters = call_options(call, "filter", &count);
+    for (size_t i = 0; i < count; i++) {
+        struct filter_traits traits;
+        if (filter_check(filters[i], &call->arena, &traits, err) < 0)
+            return error_wrap(err, "--filter");
+        query->filter =
+            i ? arena_format(&call->arena, "(%s) AND (%s)", query->filter, filters[i]) : filters[i];
+    }
+    return 0;
+}
+
 int selection_open(struct selection *s, struct call *call, struct error *err)
 {
     *s = (struct selection){.query.limit = NO_LIMIT};
     if (call_number(call, "limit", 0, NO_LIMIT, &s->query.limit, err) < 0 ||
-        read_versions(call, &s->query.scan, err) < 0 ||
+        read_versions(call, &s->query.scan, err) < 0 || read_filter(call, &s->query, err) < 0 ||
         source_open(&s->source, call_store(call), call->operands[0], err) < 0)
         return -1;
     s->query.table = s->source.table;

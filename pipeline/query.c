@@ -1,11 +1,12 @@
 /* A query is a stack of cursors, each of which owns the one below it:
  *
- *     limit <- ranges in turn, or the rows that an index names <- scans of the table
+ *     limit <- filter <- ranges in turn, or the rows that an index names <- scans of the table
  *
  * A layer that has nothing to do is left out, so a plain scan costs no more than the reader's. */
 #include "pipeline/query.h"
 
 #include "base/memory.h"
+#include "reader/filter/filter.h"
 #include "schema/index.h"
 
 #include <stdlib.h>
@@ -143,22 +144,47 @@ static struct cursor *limit_rows(struct cursor *cells, int64_t limit)
 }
 
 struct query_work {
-    const struct table_query *query;
+    struct table_query query; /* with no rows that its filter rules out */
     const struct query_sink *sink;
     struct progress *progress;
+    struct filter_use filter;
     struct arena arena;
     struct row_range *pieces; /* ascending; none if all is one piece */
     size_t piece_count;
 };
 
-static bool can_be_cut(const struct table_query *query, const struct query_sink *sink)
+/* Gives whether the filter lets the table be cut into pieces. */
+static int plan_filter(struct query_work *work, const struct resources *resources,
+                       struct error *err)
 {
-    return !sink->in_one_piece && query->limit == NO_LIMIT && !query->index;
+    struct table_query *query = &work->query;
+    struct filter_traits traits;
+    if (filter_check(query->filter, &work->arena, &traits, err) < 0)
+        return -1;
+    work->filter = (struct filter_use){
+        .text = query->filter,
+        .order = query->scan.reverse ? ROWS_DESCENDING : ROWS_ASCENDING,
+        .versions = query->scan.versions ? query->scan.versions : 1,
+        .row_limit = resources->memory / 4 / (size_t)resources->threads,
+    };
+    query->scan.versions = ALL_VERSIONS;
+    if (query->index) {
+        work->filter.order = ROWS_UNORDERED;
+        return false;
+    }
+    struct key_ranges asked = query->rows;
+    query->rows = (struct key_ranges){0};
+    for (size_t i = 0; i < asked.count; i++) {
+        struct row_range rows = row_range_intersect(asked.ranges[i], traits.rows);
+        if (!row_range_is_empty(rows))
+            *ARENA_PUSH(&work->arena, query->rows.ranges, query->rows.count) = rows;
+    }
+    return !traits.spans_rows;
 }
 
 static int cut_into_pieces(struct query_work *work, struct error *err)
 {
-    const struct table_query *query = work->query;
+    const struct table_query *query = &work->query;
     for (size_t i = 0; i < query->rows.count; i++) {
         struct row_range rows = query->rows.ranges[i];
         struct splits cuts;
@@ -168,13 +194,25 @@ static int cut_into_pieces(struct query_work *work, struct error *err)
             *ARENA_PUSH(&work->arena, work->pieces, work->piece_count) =
                 row_range_piece(rows, &cuts, piece);
     }
+    progress_begin(work->progress, "scanning", work->piece_count * PIECE_SIZE);
     return 0;
+}
+
+static int plan(struct query_work *work, const struct resources *resources, struct error *err)
+{
+    const struct table_query *query = &work->query;
+    int divisible = query->filter ? plan_filter(work, resources, err) : true;
+    if (divisible < 0)
+        return -1;
+    if (!divisible || work->sink->in_one_piece || query->limit != NO_LIMIT || query->index)
+        return 0;
+    return cut_into_pieces(work, err);
 }
 
 static int run_piece(void *context, struct task *task, struct error *err)
 {
     const struct query_work *work = context;
-    const struct table_query *query = work->query;
+    const struct table_query *query = &work->query;
     struct scan scan = query->scan;
     struct cursor *cells;
     if (work->piece_count) {
@@ -183,6 +221,8 @@ static int run_piece(void *context, struct task *task, struct error *err)
     } else {
         cells = scan_all_rows(query, &scan);
     }
+    if (query->filter && !(cells = filter_cursor(&work->filter, cells, err)))
+        return -1;
     cells = limit_rows(cells, query->limit);
     int rc = work->sink->take(work->sink->context, task, cells, err);
     cells->close(cells);
@@ -193,11 +233,9 @@ static int run_piece(void *context, struct task *task, struct error *err)
 int query_run(const struct table_query *query, const struct query_sink *sink,
               const struct resources *resources, struct error *err)
 {
-    struct query_work work = {.query = query, .sink = sink, .progress = resources->progress};
-    int rc = can_be_cut(query, sink) ? cut_into_pieces(&work, err) : 0;
+    struct query_work work = {.query = *query, .sink = sink, .progress = resources->progress};
+    int rc = plan(&work, resources, err);
     if (rc == 0) {
-        if (work.piece_count)
-            progress_begin(work.progress, "scanning", work.piece_count * PIECE_SIZE);
         struct parallel_work tasks = {
             .threads = resources->threads,
             .context = &work,
