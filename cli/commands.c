@@ -36,7 +36,8 @@ static const struct option_group job = GROUP("Job",
     OPTION("max-rejects", "N|N%", "how many bad records to allow (default: 0)"));
 
 static const struct option_group mapping = GROUP("Job",
-    OPTION("rejects", "DIR", "where to save bad records, with the reason for each"),
+    OPTION("rejects", "DIR", "where to save bad records, with the reason for each (default: "
+                             "hbulk-rejects, made only if some are let through)"),
     SWITCH("dry-run", "show the first cells, the rejects and the regions; write nothing"));
 
 static const struct option_group building = GROUP("Output",

@@ -52,8 +52,7 @@ static enum field_kind kind_of(const struct value *value)
 {
     if (value->missing || type_is_string(value->type) || value->type == TYPE_TIMESTAMP)
         return FIELD_TEXT;
-    bool is_real = value->type == TYPE_FLOAT || value->type == TYPE_DOUBLE;
-    return is_real && !isfinite(value->real) ? FIELD_TEXT : FIELD_LITERAL;
+    return type_is_real(value->type) && !isfinite(value->real) ? FIELD_TEXT : FIELD_LITERAL;
 }
 
 static inline void set_value(struct line *line, size_t field, const struct value *value)

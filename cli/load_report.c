@@ -45,6 +45,12 @@ void json_put_counts(struct json_writer *json, const struct manifest *manifest)
     json_put_int(json, "duplicates", (int64_t)manifest->cells.duplicates);
     json_put_int(json, "surplus_versions", (int64_t)manifest->cells.surplus_versions);
     json_end_object(json);
+
+    json_put_string(json, "rejects_dir", manifest->rejects_dir);
+    json_begin_array(json, "first_rejects");
+    for (size_t i = 0; i < manifest->reject_count; i++)
+        json_put_string(json, NULL, manifest->rejects[i]);
+    json_end_array(json);
 }
 
 static void put_inputs(struct json_writer *json, const struct load_result *result)
@@ -185,7 +191,9 @@ void report_rejects(struct call *call, const struct manifest *manifest)
         return;
     call->has_rejects = true;
     call->status = "rejects";
-    const char *dir = call_option(call, "rejects");
+    for (size_t i = 0; i < manifest->reject_count; i++)
+        print_notice("%s", manifest->rejects[i]);
+    const char *dir = manifest->rejects_dir;
     print_notice("warning: %s rejected, within --max-rejects%s%s",
                  phrase_plural(manifest->records.rejected, "record").text, dir ? "; see " : "",
                  dir ? dir : "");
