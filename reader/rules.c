@@ -18,7 +18,7 @@ struct family_rules family_rules_for(const struct family_layout *family, const s
         .earliest_put = INT64_MIN,
     };
     if (family) {
-        if (family->ttl != TTL_FOREVER)
+        if (family->ttl != TTL_FOREVER && scan->view != VIEW_RAW)
             rules.oldest_alive = now - (int64_t)family->ttl * 1000;
         rules.max_versions = family->versions;
         rules.min_versions = family->min_versions;

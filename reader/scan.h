@@ -44,8 +44,8 @@ struct time_range {
 enum scan_view {
     /* What a client sees: no delete markers, and nothing deleted, expired or surplus. */
     VIEW_LIVE,
-    /* HBase's raw scan: markers and what they hide too, and versions beyond the family's limit.
-     * Still nothing expired, and only the winner among equal keys. */
+    /* HBase's raw scan: markers and what they hide too, and cells beyond the family's versions
+     * or TTL. Still nothing past its own TTL, and only the winner among equal keys. */
     VIEW_RAW,
     /* Every cell as it is stored, the winner first among equal keys: for cutting and copying.
      * In this view and the next two, `versions` and `time` are not used. */
