@@ -107,24 +107,39 @@ static struct decimal shortest_in_range(uint64_t mantissa, int places)
 
 static struct decimal shortest(double real, bool single)
 {
-    /* No two decimals of 15 digits give one double, so any that does is the answer. */
-    if (!single && real < 1e11) {
-        int64_t digits = (int64_t)(real * 1e4 + 0.5); // NOLINT(bugprone-incorrect-roundings)
-        if ((double)digits / 1e4 == real)
-            return (struct decimal){digits, 4};
-    }
+
     int precision = single ? FLT_MANT_DIG : DBL_MANT_DIG;
     uint64_t bits = bits_of(real);
     int places = precision + 1022 - (int)(bits >> 52);
     if (places < 1 || places > 90)
-        return real == 0 ? (struct decimal){0} : shortest_by_library(real, single);
+        return shortest_by_library(real, single);
     uint64_t mantissa = (bits << 11 | (uint64_t)1 << 63) >> (64 - precision);
     return shortest_in_range(mantissa, places);
 }
 
+/* No two decimals of 15 digits give one double, nor two of 6 digits one float. So if one with few
+ * places does, it is the answer. */
+static bool has_few_places(double real, bool single, struct decimal *out)
+{
+    int scale = single ? 2 : 4;
+    if (fabs(real) >= (single ? 1e4 : 1e11))
+        return false;
+    int64_t digits = (int64_t)(real * real_powers_of_ten[scale] + copysign(0.5, real));
+    if (single ? (float)digits / 100 != real : (double)digits / 10000 != real)
+        return false;
+    for (; scale > 0 && digits % 100 == 0; scale -= 2)
+        digits /= 100;
+    bool ends_in_zero = scale > 0 && digits % 10 == 0;
+    *out = (struct decimal){ends_in_zero ? digits / 10 : digits, scale - ends_in_zero};
+    return true;
+}
+
 struct decimal real_to_decimal(double real, bool single)
 {
-    struct decimal number = decimal_stripped(shortest(fabs(real), single));
+    struct decimal number;
+    if (has_few_places(real, single, &number))
+        return number;
+    number = decimal_stripped(shortest(fabs(real), single));
     if (real < 0)
         number.unscaled = -number.unscaled;
     return number;

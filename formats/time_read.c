@@ -82,10 +82,10 @@ static int read_name(struct scan *s, const char *const *names, int count)
     return -1;
 }
 
-static bool read_seconds(struct scan *s, bool exact, char following)
+/* Seconds may bring a fraction, unless the pattern goes on with its mark. */
+static bool read_any_fraction(struct scan *s, char following)
 {
-    if (!read_number(s, 2, exact, &s->time.civil.second))
-        return false;
+
     uint8_t mark = peek(s, 0);
     if ((mark != '.' && mark != ',') || mark == (uint8_t)following || !is_digit(peek(s, 1)))
         return true;
@@ -115,7 +115,7 @@ static bool read_directive(struct scan *s, const char *directive, bool exact)
     case 'M':
         return read_number(s, 2, exact, &t->minute);
     case 'S':
-        return read_seconds(s, exact, directive[1]);
+        return read_number(s, 2, exact, &t->second) && read_any_fraction(s, directive[1]);
     case 'L':
         return read_fraction(s, 3);
     case 'f':
@@ -191,7 +191,7 @@ static enum time_match finish(struct scan *s, struct time_reading *out)
     return TIME_MATCHES;
 }
 
-static enum time_match read_count(struct bytes text, int scale, struct time_reading *out)
+static bool read_exact_count(struct bytes text, int scale, int128 *millis, int32_t *finer)
 {
     struct buffer room = {0};
     struct number number;
@@ -199,20 +199,32 @@ static enum time_match read_count(struct bytes text, int scale, struct time_read
     buffer_release(&room);
     struct decimal nanos;
     if (reading != NUMBER_OK)
-        return TIME_DIFFERS;
+        return false;
     number.decimal = decimal_stripped(number.decimal);
     int more = 9 - scale - number.decimal.scale;
     if (more < 0 || more > DECIMAL_MAX_DIGITS ||
         !decimal_multiply(&number.decimal, &(struct decimal){(int128)power_of_ten(more), 0},
                           &nanos))
-        return TIME_DIFFERS;
+        return false;
 
-    int128 millis = nanos.unscaled / NANOS_PER_MILLI;
-    millis -= millis * NANOS_PER_MILLI > nanos.unscaled;
-    struct instant time = {(int64_t)millis, (int32_t)(nanos.unscaled - millis * NANOS_PER_MILLI)};
+    *millis = nanos.unscaled / NANOS_PER_MILLI;
+    *millis -= *millis * NANOS_PER_MILLI > nanos.unscaled;
+    *finer = (int32_t)(nanos.unscaled - *millis * NANOS_PER_MILLI);
+    return true;
+}
+
+static enum time_match read_count(struct bytes text, int scale, struct time_reading *out)
+{
+    int64_t count;
+    int128 millis;
+    int32_t nanos = 0;
+    if (scale <= 3 && number_read_wide(text, &count))
+        millis = (int128)count * (scale ? 1 : 1000);
+    else if (!read_exact_count(text, scale, &millis, &nanos))
+        return TIME_DIFFERS;
     *out = (struct time_reading){.has_offset = true}; /* the year 0 is out of range */
     if (millis >= INSTANT_MIN && millis <= INSTANT_MAX)
-        out->civil = civil_time_of(time);
+        out->civil = civil_time_of((struct instant){(int64_t)millis, nanos});
     return TIME_MATCHES;
 }
 
@@ -269,6 +281,15 @@ static enum time_match read_usual(struct scan *s, struct time_reading *out)
     return finish(s, out) == TIME_MATCHES ? date : TIME_DIFFERS;
 }
 
+/* A shortcut for the commonest of the usual spellings that have no fixed shape. */
+static bool read_iso(const struct time_format *usual, struct scan *s)
+{
+    const size_t len = strlen("2020-12-25T14:05:00");
+    return s->rest.len > len && time_read_shaped(usual, bytes_of(s->rest.data, len), &s->time) &&
+           advance(s, len) && read_any_fraction(s, 0) &&
+           (!s->rest.len || read_directive(s, "z", false)) && !s->rest.len;
+}
+
 enum time_match time_read(const struct time_format *format, struct bytes text,
                           struct time_reading *out)
 {
@@ -281,6 +302,9 @@ enum time_match time_read(const struct time_format *format, struct bytes text,
         .half_day = -1,
     };
     struct scan s = start;
+    if (!format->source && read_iso(format, &s))
+        return finish(&s, out);
+    s = start;
     if (!format->source)
         return read_usual(&s, out);
     if (format->pattern ? match(&s, format->pattern) && finish(&s, out) == TIME_MATCHES

@@ -31,7 +31,7 @@ struct value_parser {
     size_t marker_count;
 
     enum decimal_mark mark;
-    uint8_t usual_mark;
+
     int64_t most; /* of an integer type */
 
     enum binary_format binary;
@@ -317,7 +317,7 @@ static inline __attribute__((always_inline)) bool read_short(const struct value_
 {
     static const int32_t to_max_scale[] = {10000000, 1000000, 100000, 10000, 1000, 100, 10, 1};
     struct short_number number;
-    if (!number_read_short(text, p->usual_mark, &number))
+    if (!number_read_short(text, p->mark, &number))
         return false;
     if (number.negative & !number.digits) /* a sign that digits cannot carry */
         return false;
@@ -340,8 +340,10 @@ static int parse_short_integer(const struct value_parser *p, struct bytes text,
                                struct error *err)
 {
     int64_t digits;
-    int places;
-    if (!read_short(p, text, scale, &digits, &places) || places || llabs(digits) > p->most)
+    int places = 0;
+    bool is_read = read_short(p, text, scale, &digits, &places) ||
+                   (!scale && !p->marker_count && number_read_wide(text, &digits));
+    if (!is_read || places || llabs(digits) > p->most)
         return parse_any(p, text, scale, room, out, err);
     out->type = p->type;
     out->missing = false;
@@ -459,7 +461,7 @@ const struct value_parser *value_parser_new(const struct value_rules *rules, str
     p->type = rules->type;
     p->trim = rules->trim || !type_is_string(p->type);
     p->mark = rules->mark;
-    p->usual_mark = p->mark == MARK_COMMA ? ',' : '.';
+
     p->most = most_of(p->type);
     if (p->type == TYPE_TIMESTAMP && set_time_rules(p, rules, arena, err) < 0)
         return NULL;

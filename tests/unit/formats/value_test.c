@@ -56,7 +56,9 @@ Test(value, integers_are_exact_or_refused)
            {"1e99999999999", "!long"});
     EXPECT(RULES(TYPE_SHORT), {"-32768", "-32768"}, {"32768", "!out of range"});
     EXPECT(RULES(TYPE_LONG), {"-9223372036854775808", "-9223372036854775808"},
-           {"9223372036854775808", "!out of range"}, {"18446744073709551617", "!out of range"},
+           {"9223372036854775808", "!out of range"}, {"1234567890123456", "1234567890123456"},
+           {"123456789", "123456789"}, {"1:3456789", "!not a long"},
+           {"18446744073709551617", "!out of range"},
            {"000000000000000000000000000000000000000000001", "1"});
 }
 
@@ -130,6 +132,8 @@ Test(value, usual_spellings_of_a_time)
     static const char *const same[] = {
         "2020-12-25 14:05:00",
         "2020-12-25T14:05:00Z",
+        "2020-12-25T15:05:00.000+01:00",
+        "2020-12-25 14:05:00 UTC",
         "2020-12-25T15:05+01:00",
         "2020/12/25 1405 UTC",
         "20201225140500",
@@ -302,8 +306,8 @@ Test(value, reals_round_as_the_c_library_does)
 
 static void check_shortest(double real, bool single)
 {
-    struct decimal found = real_to_decimal(real, single);
-    int digits = decimal_digits(&found);
+    struct decimal found = decimal_stripped(real_to_decimal(real, single));
+    int digits = real == 0 ? 1 : decimal_digits(&found);
     char nearest[40];
     char shorter[40];
     snprintf(nearest, sizeof nearest, "%.*e", digits - 1, real);
@@ -321,6 +325,8 @@ Test(value, reals_are_spelled_with_the_fewest_and_nearest_digits)
     for (int i = 0; i < 40000; i++) {
         struct value value = random_value(&state, i % 2 ? TYPE_FLOAT : TYPE_DOUBLE);
         check_shortest(value.real, i % 2);
+        double tidy = (double)random_below(&state, 2000000) / 100;
+        check_shortest(i % 2 ? (float)tidy : tidy, i % 2);
     }
     for (int exponent = -1074; exponent < 1024; exponent++) {
         check_shortest(ldexp(1, exponent), false);
