@@ -192,6 +192,9 @@ int arguments_parse(struct call *call, char **words, size_t count, struct error 
 
     struct parser p = {.call = call, .next = words + used, .end = words + count};
     p.known = command_options(call->command, &call->arena, &p.known_count);
+    /* After a mistake the rest is still read, so that --metrics can tell of it. */
+    struct error later;
+    bool failed = false;
     for (bool options_ended = false; p.next < p.end;) {
         const char *word = *p.next++;
         if (options_ended || !looks_like_option(word)) {
@@ -201,9 +204,9 @@ int arguments_parse(struct call *call, char **words, size_t count, struct error 
                 *ARENA_PUSH(&call->arena, call->operands, call->operand_count) = word;
         } else if (!strcmp(word, "--")) {
             options_ended = true;
-        } else if (take_option(&p, word, err) < 0) {
-            return -1;
+        } else if (take_option(&p, word, failed ? &later : err) < 0) {
+            failed = true;
         }
     }
-    return check_operands(call, err);
+    return failed ? -1 : check_operands(call, err);
 }

@@ -251,7 +251,7 @@ struct cursor *filter_cursor(const struct filter_use *use, struct cursor *cells,
     struct filtered *f = NEW(struct filtered);
     f->use = *use;
     f->cells = cells;
-    if (filter_parse(&f->root, use->text, &f->arena, err) < 0) {
+    if (filter_parse_tree(&f->root, use->text, &f->arena, err) < 0) {
         close_filtered(&f->cursor);
         return NULL;
     }
@@ -285,7 +285,7 @@ int filter_check(const char *text, struct arena *arena, struct filter_traits *tr
                  struct error *err)
 {
     struct filter_node root;
-    int rc = filter_parse(&root, text, arena, err);
+    int rc = filter_parse_tree(&root, text, arena, err);
     if (rc == 0) {
         *traits = (struct filter_traits){.spans_rows = spans_rows(&root, false)};
         if (!traits->spans_rows)

@@ -107,7 +107,7 @@ extern const size_t filter_kind_count;
 extern const struct filter_kind filter_and, filter_or, filter_skip, filter_while;
 
 /* The tree lives in the arena, and is to be released whether this fails or not. */
-int filter_parse(struct filter_node *root, const char *text, struct arena *arena,
+int filter_parse_tree(struct filter_node *root, const char *text, struct arena *arena,
                  struct error *err);
 void filter_release(struct filter_node *node);
 /* Makes the tree ready for its first row. */
