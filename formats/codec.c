@@ -179,9 +179,13 @@ static size_t expand_gzip(struct decompressor *d, struct bytes stored, uint8_t *
         d->gzip = NEW(struct inflate_state);
     struct inflate_state *state = d->gzip;
     isal_inflate_init(state);
-    state->crc_flag = ISAL_GZIP;
     state->next_in = (uint8_t *)stored.data;
     state->avail_in = (uint32_t)stored.len;
+    /* Read apart, so that optional parts of the header are skipped and copied nowhere. */
+    struct isal_gzip_header header = {0};
+    if (isal_read_gzip_header(state, &header) != ISAL_DECOMP_OK)
+        return DAMAGED;
+    state->crc_flag = ISAL_GZIP_NO_HDR_VER;
     state->next_out = out;
     state->avail_out = (uint32_t)room;
     return isal_inflate_stateless(state) == ISAL_DECOMP_OK ? room - state->avail_out : DAMAGED;

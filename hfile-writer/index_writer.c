@@ -7,29 +7,29 @@
 /* However long the keys, a block takes this many, which keeps the tree shallow. */
 #define MIN_ENTRIES 8
 
-static void level_add(struct index_level *level, struct index_entry entry)
+static void level_add(struct entry_list *level, struct index_entry entry)
 {
     entry.key = arena_bytes(&level->arena, entry.key);
     *ARRAY_PUSH(level->entries, level->count) = entry;
     level->key_bytes += entry.key.len;
 }
 
-static void level_release(struct index_level *level)
+static void level_release(struct entry_list *level)
 {
     arena_release(&level->arena);
     free(level->entries);
-    *level = (struct index_level){0};
+    *level = (struct entry_list){0};
 }
 
-static bool level_is_full(const struct index_writer *index, const struct index_level *level)
+static bool level_is_full(const struct index_writer *index, const struct entry_list *level)
 {
     return level->count >= MIN_ENTRIES &&
            index_block_size(level->count, level->key_bytes) >= index->block_size;
 }
 
 /* Empties `level` into a block, and lists that in `parent`. */
-static void write_level(struct index_writer *index, struct index_level *level, enum block_type type,
-                        struct index_level *parent, const struct block_output *out)
+static void write_level(struct index_writer *index, struct entry_list *level, enum block_type type,
+                        struct entry_list *parent, const struct block_output *out)
 {
     struct buffer payload = {0};
     index_block_encode(&payload, level->entries, level->count);
@@ -69,10 +69,10 @@ static struct mid_key find_mid_key(const struct index_writer *index)
 }
 
 /* Writes `top` out as intermediate blocks, and replaces it with the level that lists those. */
-static void raise_level(struct index_writer *index, struct index_level *top,
+static void raise_level(struct index_writer *index, struct entry_list *top,
                         const struct block_output *out)
 {
-    struct index_level parent = {0}, block = {0};
+    struct entry_list parent = {0}, block = {0};
     for (size_t i = 0; i < top->count; i++) {
         level_add(&block, top->entries[i]);
         if (level_is_full(index, &block) || i + 1 == top->count)
@@ -85,7 +85,7 @@ static void raise_level(struct index_writer *index, struct index_level *top,
 void index_writer_finish(struct index_writer *index, const struct block_output *out,
                          struct trailer *trailer)
 {
-    struct index_level *top = &index->leaf;
+    struct entry_list *top = &index->leaf;
     struct mid_key mid = {0};
     trailer->index_levels = 1;
     if (index->leaves.count) {

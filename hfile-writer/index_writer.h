@@ -6,7 +6,7 @@
 #include "hfile-writer/block_tail.h"
 
 /* Entries, and the arena that holds them and their keys. */
-struct index_level {
+struct entry_list {
     struct arena arena;
     struct index_entry *entries;
     size_t count;
@@ -16,8 +16,8 @@ struct index_level {
 /* Set `block_size` and zero the rest. */
 struct index_writer {
     size_t block_size;
-    struct index_level leaf;
-    struct index_level leaves;
+    struct entry_list leaf;
+    struct entry_list leaves;
     uint64_t *leaf_starts; /* for each of `leaves`, how many data blocks are before it */
     uint64_t data_blocks;
     uint64_t payload_size; /* of all index blocks so far */
