@@ -364,7 +364,7 @@ Test(verify, every_damaged_file_is_reported_alike_on_any_number_of_threads)
         {.path = paths[0]}, {record.path, .record = &record}, {.path = paths[1]}};
     for (int threads = 1; threads <= 5; threads += 2) {
         struct error err;
-        struct progress progress = {0};
+        struct progress progress = {.done = 0};
         struct verify_result results[3];
         struct resources resources = {threads, 8 * MIB, .progress = &progress};
         assert_ok(verify_files(files, 3, &resources, &fixture_arena, results, &err));
