@@ -3,6 +3,9 @@
 #include "base/text.h"
 #include "mapper/job/spec.h"
 
+const char *const input_format_names[INPUT_BLOB + 1] = {"csv", "whitespace", "fixed", "jsonl",
+                                                        "blob"};
+
 static int read_character(const struct node *node, char *out, struct arena *arena,
                           struct error *err)
 {
@@ -68,13 +71,13 @@ int job_read_input(struct job *job, const struct node *input, struct error *err)
     static const char *const words[] = {
         "format", "names",   "delimiter",   "quote", "skip",      "encoding", "members", "missing",
         "trim",   "decimal", "date-format", "zone",  "ambiguous", "truncate", NULL};
-    static const char *const formats[] = {"csv", "whitespace", "fixed", "jsonl", "blob"};
     struct input_spec *spec = &job->input;
     int format = INPUT_CSV;
     int64_t skip = 0;
     struct texts members = {0};
     if ((input && node_check_map(input, "input", words, err) < 0) ||
-        node_read_choice(node_get(input, "format"), formats, COUNT_OF(formats), &format, err) < 0 ||
+        node_read_choice(node_get(input, "format"), input_format_names,
+                         COUNT_OF(input_format_names), &format, err) < 0 ||
         node_read_int(node_get(input, "skip"), 0, INT32_MAX, &skip, err) < 0 ||
         node_read_text(node_get(input, "encoding"), &spec->encoding, err) < 0 ||
         node_read_texts(node_get(input, "members"), &job->arena, &members, err) < 0 ||

@@ -8,6 +8,9 @@
 #include "mapper/job/node.h"
 #include "mapper/plan.h"
 
+/* The names that users type, in the order of the enum. */
+extern const char *const input_format_names[INPUT_BLOB + 1];
+
 struct field_spec {
     const struct node *name;
     bool in_group;

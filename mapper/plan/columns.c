@@ -28,14 +28,23 @@ int table_add_column(struct plan *plan, struct plan_table *table, size_t slot,
                      const struct column_layout *column, struct error *err)
 {
     struct slot_order *order = &table->orders[slot];
-    size_t known = table->layout->column_count;
+    size_t count = table->layout->column_count;
     if (order->is_checked && order->column.type == column->type)
         return 0;
+    const struct column_layout *known = layout_same_column(table->layout, column);
+    if (known && known->type != column->type)
+        return error_set(err, ERROR_USAGE,
+                         "column %s of table %s holds %s, but this job would write %s; "
+                         "state its type, as in --type %s=%s",
+                         column_quote(column->family, column->qualifier).text,
+                         table->layout->name.full, value_type_names[known->type],
+                         value_type_names[column->type], column->field,
+                         value_type_names[known->type]);
     if (layout_add_column(table->layout, column, &plan->arena, err) < 0)
         return -1;
     order->is_checked = true;
-    order->follows_header = table->layout->column_count > known;
-    order->column = order->follows_header ? table->layout->columns[known] : *column;
+    order->follows_header = !known;
+    order->column = known ? *known : table->layout->columns[count];
     return 0;
 }
 

@@ -161,6 +161,9 @@ static int find_origin(struct compiler *c, struct plan_field *field, const struc
     for (size_t i = 0; i < COUNT_OF(builtins); i++)
         if (!strcmp(field->name, builtins[i].name))
             return use_builtin(c, field, &builtins[i], spec->name);
+    if (*field->name == '$')
+        return fail_unknown(c, spec->name, field->name,
+                            "; to name a column that starts with $, give a field that column");
     if (spec->from || is_template(field->name))
         return use_template(c, field, spec->from ? spec->from : spec->name);
     if (spec->preamble) {
