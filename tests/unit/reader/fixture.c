@@ -24,8 +24,7 @@ void cell_list_add(struct cell_list *list, const struct cell *cell)
     struct bytes *parts[] = {&copy->row, &copy->family, &copy->qualifier, &copy->value,
                              &copy->tags};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (parts[i]->len)
-            *parts[i] = arena_bytes(&fixture_arena, *parts[i]);
+        *parts[i] = parts[i]->len ? arena_bytes(&fixture_arena, *parts[i]) : (struct bytes){0};
 }
 
 static struct bytes take_word(char **text, const char *ends)

@@ -181,13 +181,9 @@ Test(table, rows_too_large_to_hold_reverse_like_any_other)
     struct cell_list cells = {0};
     uint8_t *value = arena_alloc(&fixture_arena, 3 * MIB, 1);
     for (const char *row = "abbbbcdddddeffff"; *row; row++)
-        *ARENA_PUSH(&fixture_arena, cells.cells, cells.count) =
-            (struct cell){bytes_of(row, 1),
-                          bytes_of_string("d"),
-                          bytes_of_string("q"),
-                          (int64_t)strlen(row),
-                          CELL_PUT,
-                          .value = bytes_of(value, 3 * MIB)};
+        cell_list_add(&cells, &(struct cell){bytes_of(row, 1), bytes_of_string("d"),
+                                             bytes_of_string("q"), (int64_t)strlen(row), CELL_PUT,
+                                             .value = bytes_of(value, 3 * MIB)});
     struct table_file file = table_file_of(write_hfile(cells, &hfile_default_settings), 1);
     struct table_reader *table = table_of(&file, 1);
     assert_same_cells(scan_all(table, &(struct scan){.reverse = true, .view = VIEW_STORED}),
