@@ -153,7 +153,11 @@ static size_t set_column(struct line_reader *r, size_t field)
         end_field(line, field++, start, FIELD_TEXT);
         start = line->text.len;
     }
-    text_printable(&line->text, r->cell.qualifier);
+    struct bytes qualifier = r->cell.qualifier;
+    if (text_utf8_prefix(qualifier) == qualifier.len)
+        buffer_append(&line->text, qualifier);
+    else
+        text_escape(&line->text, qualifier);
     end_field(line, field, start, FIELD_TEXT);
     return field + 1;
 }

@@ -69,9 +69,9 @@ class Hbulk:
         """The object that the command prints with --json."""
         return json.loads(self(*args, "--json", **options).stdout)
 
-    def cells(self, *args):
+    def cells(self, *args, command="scan"):
         """Every cell that `scan ARGS` gives, in order."""
-        lines = self("scan", *args, "--format", "cells").stdout.splitlines()
+        lines = self(command, *args, "--format", "cells").stdout.splitlines()
         return [Cell.parse(line) for line in lines]
 
     def values(self, *args):
