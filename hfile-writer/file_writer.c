@@ -5,6 +5,7 @@
 #include "formats/file_info.h"
 #include "hfile-writer/index_writer.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 struct bloom_index {
@@ -72,7 +73,8 @@ void file_writer_free(struct file_writer *writer)
 static struct cell key_parts(const struct buffer *key)
 {
     struct cell cell = {0};
-    cell_key_parse(buffer_bytes(key), &cell);
+    bool parsed = cell_key_parse(buffer_bytes(key), &cell);
+    assert(parsed && key->data);
     return cell;
 }
 

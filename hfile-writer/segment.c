@@ -42,8 +42,9 @@ struct segment_maker *segment_maker_new(const struct segment_options *options,
         .compressor = compressor,
         .encoder = {s->encoding, options->has_tags, s->block_size,
                     .last.family = bytes_of_string(options->family)},
-        .bloom = {LISTING_BLOOM, bloom_shape(s->bloom, s->bloom_error_rate)},
-        .delete_bloom = {LISTING_DELETE_BLOOM, bloom_shape(BLOOM_ROW, s->bloom_error_rate)},
+        .bloom = {LISTING_BLOOM, .shape = bloom_shape(s->bloom, s->bloom_error_rate)},
+        .delete_bloom = {LISTING_DELETE_BLOOM,
+                         .shape = bloom_shape(BLOOM_ROW, s->bloom_error_rate)},
         .summary = empty_cell_summary,
     };
     maker->held = held;
