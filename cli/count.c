@@ -2,18 +2,18 @@
 #include "pipeline/count.h"
 #include "cli/column_names.h"
 #include "cli/output.h"
-#include "cli/selection.h"
+#include "cli/read_request.h"
 
 #include <inttypes.h>
 
-static int declare_sums(struct selection *s, const char **names, struct tally *tally,
+static int declare_sums(struct read_request *r, const char **names, struct tally *tally,
                         struct arena *arena, struct error *err)
 {
     /* Twice, since the columns stop moving only when all have been added. */
     for (size_t i = 0; i < 2 * tally->column_count; i++) {
         size_t at = i % tally->column_count;
         const struct column_layout *column =
-            column_declare(s->query.table, s->layout, names[at], arena, err);
+            column_declare(r->query.table, r->layout, names[at], arena, err);
         if (!column)
             return error_wrap(err, "--sum");
         if (!type_is_number(column->type) && !type_is_string(column->type))
@@ -58,15 +58,15 @@ static void print_tally(const struct tally *tally)
     buffer_release(&sum);
 }
 
-static int count_selection(struct call *call, struct selection *selection, struct error *err)
+static int count_requested(struct call *call, struct read_request *request, struct error *err)
 {
     struct tally tally = {0};
-    const char **names = selection_list(call, "sum", &tally.column_count);
+    const char **names = option_list(call, "sum", &tally.column_count);
     tally.columns = ARENA_ARRAY(&call->arena, struct summed_column, tally.column_count);
-    if (declare_sums(selection, names, &tally, &call->arena, err) < 0)
+    if (declare_sums(request, names, &tally, &call->arena, err) < 0)
         return -1;
     call_show_progress(call);
-    if (count_query(&selection->query, selection->layout, &call->resources, &tally, err) < 0)
+    if (count_query(&request->query, request->layout, &call->resources, &tally, err) < 0)
         return -1;
     if (call->json)
         put_json(call->json, &tally, names);
@@ -77,10 +77,10 @@ static int count_selection(struct call *call, struct selection *selection, struc
 
 int run_count(struct call *call, struct error *err)
 {
-    struct selection selection;
-    int rc = selection_open(&selection, call, err);
+    struct read_request request;
+    int rc = read_request_open(&request, call, err);
     if (rc == 0)
-        rc = count_selection(call, &selection, err);
-    selection_close(&selection);
+        rc = count_requested(call, &request, err);
+    read_request_close(&request);
     return rc;
 }

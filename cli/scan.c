@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "cli/line_formats.h"
 #include "cli/output.h"
-#include "cli/selection.h"
+#include "cli/read_request.h"
 #include "cli/table_format.h"
 
 #include <stdlib.h>
@@ -155,10 +155,10 @@ static int print_result(struct call *call, struct printer *printer, const struct
     return rc;
 }
 
-static int print_selection(struct call *call, const struct selection *selection,
+static int print_requested(struct call *call, const struct read_request *request,
                            enum result_format format, struct error *err)
 {
-    const struct table_query *query = &selection->query;
+    const struct table_query *query = &request->query;
     struct line_wishes wishes = {
         .per_cell = call_has(call, "per-cell"),
         .for_people = format == RESULT_TABLE,
@@ -166,7 +166,7 @@ static int print_selection(struct call *call, const struct selection *selection,
     };
     struct printer printer = {
         .format = format,
-        .shape = line_shape_for(selection->layout, query->table->layout, &query->scan, wishes,
+        .shape = line_shape_for(request->layout, query->table->layout, &query->scan, wishes,
                                 &call->arena),
         .to_terminal = output_is_terminal(),
     };
@@ -190,10 +190,10 @@ int run_scan(struct call *call, struct error *err)
         return error_set(err, ERROR_USAGE, "give either --json or --format");
     if (call_choice(call, "format", format_names, COUNT_OF(format_names), &format, err) < 0)
         return -1;
-    struct selection selection;
-    int rc = selection_open(&selection, call, err);
+    struct read_request request;
+    int rc = read_request_open(&request, call, err);
     if (rc == 0)
-        rc = print_selection(call, &selection, (enum result_format)format, err);
-    selection_close(&selection);
+        rc = print_requested(call, &request, (enum result_format)format, err);
+    read_request_close(&request);
     return rc;
 }

@@ -52,14 +52,14 @@ static void begin_row(struct filtered *f, struct bytes row)
     f->ended |= f->row.len && filter_is_done(&f->root);
     filter_reset(&f->root);
     buffer_assign(&f->row, row);
-    f->family.len = 0;
+    f->at.cell = NULL;
     f->row_rejected = f->ended || filter_is_done(&f->root) || filter_rejects_key(&f->root, row);
     f->ended |= f->row_rejected && filter_is_done(&f->root);
 }
 
 static void place(struct filtered *f, const struct cell *cell)
 {
-    bool new_family = !f->family.len || !bytes_equal(cell->family, buffer_bytes(&f->family));
+    bool new_family = !f->at.cell || !bytes_equal(cell->family, buffer_bytes(&f->family));
     if (new_family) {
         buffer_assign(&f->family, cell->family);
         f->at.family++;

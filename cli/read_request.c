@@ -1,4 +1,4 @@
-#include "cli/selection.h"
+#include "cli/read_request.h"
 
 #include "base/text.h"
 #include "cli/column_names.h"
@@ -24,7 +24,7 @@ static void split_list(const char *text, struct arena *arena, const char ***item
     } while (*text++);
 }
 
-const char **selection_list(struct call *call, const char *option, size_t *count)
+const char **option_list(struct call *call, const char *option, size_t *count)
 {
     size_t given;
     const char **values = call_options(call, option, &given);
@@ -58,10 +58,10 @@ static struct key_words key_option(struct call *call, const struct table_layout 
     return key_of(layout, words, count, &call->arena);
 }
 
-static int read_rows(struct selection *s, struct call *call, struct error *err)
+static int read_rows(struct read_request *r, struct call *call, struct error *err)
 {
     const struct table_layout *layout =
-        s->query.index ? s->query.index->table : s->query.table->layout;
+        r->query.index ? r->query.index->table : r->query.table->layout;
     if (call_has(call, "bytes")) {
         struct table_layout *keyless = ARENA_NEW(&call->arena, struct table_layout);
         keyless->name = layout->name;
@@ -76,47 +76,48 @@ static int read_rows(struct selection *s, struct call *call, struct error *err)
     };
     if (call->operand_count > 1 && !bounds.exact.count)
         return error_set(err, ERROR_USAGE, "a row's key cannot be empty");
-    s->query.scan.reverse = bounds.reverse;
-    return key_ranges_find(layout, &bounds, &call->arena, &s->query.rows, err);
+    r->query.scan.reverse = bounds.reverse;
+    return key_ranges_find(layout, &bounds, &call->arena, &r->query.rows, err);
 }
 
-static int read_index(struct selection *s, struct call *call, struct error *err)
+static int read_index(struct read_request *r, struct call *call, struct error *err)
 {
     const char *name = call_option(call, "index");
-    const struct table_layout *layout = s->query.table->layout;
+    const struct table_layout *layout = r->query.table->layout;
     if (!name)
         return 0;
     struct buffer known = {0};
     for (size_t i = 0; i < layout->index_count; i++) {
         const struct table_name *candidate = &layout->indexes[i].table->name;
-        if (!strcmp(candidate->full, name) || (!s->query.index && !strcmp(candidate->table, name)))
-            s->query.index = &layout->indexes[i];
+        if (!strcmp(candidate->full, name) || (!r->query.index && !strcmp(candidate->table, name)))
+            r->query.index = &layout->indexes[i];
         buffer_printf(&known, "%s%s", i ? ", " : "", candidate->full);
     }
-    if (s->query.index)
-        s->query.index_table = source_sibling(&s->source, s->query.index->table->name.full, err);
+    if (r->query.index)
+        r->query.index_table = source_sibling(&r->source, r->query.index->table->name.full, err);
     else
         error_record(err, ERROR_USAGE, "%s has no index %s; it has %s", layout->name.full,
                      text_quote(bytes_of_string(name)).text,
                      known.len ? buffer_string(&known) : "none");
     buffer_release(&known);
-    return s->query.index_table ? 0 : -1;
+    return r->query.index_table ? 0 : -1;
 }
 
-static int read_columns(struct selection *s, struct call *call, struct error *err)
+static int read_columns(struct read_request *r, struct call *call, struct error *err)
 {
     size_t count;
-    const char **names = selection_list(call, "columns", &count);
+    const char **names = option_list(call, "columns", &count);
     struct scan_column *columns = ARENA_ARRAY(&call->arena, struct scan_column, count);
     for (size_t i = 0; i < count; i++)
-        if (column_find(s->query.table, names[i], &call->arena, &columns[i], err) < 0)
+        if (column_find(r->query.table, names[i], &call->arena, &columns[i], err) < 0)
             return error_wrap(err, "--columns");
-    s->query.scan.columns = columns;
-    s->query.scan.column_count = count;
+    r->query.scan.columns = columns;
+    r->query.scan.column_count = count;
     return 0;
 }
 
-static int read_type(struct selection *s, const char *item, struct arena *arena, struct error *err)
+static int read_type(struct read_request *r, const char *item, struct arena *arena,
+                     struct error *err)
 {
     const char *equals = strrchr(item, '=');
     if (!equals)
@@ -129,21 +130,36 @@ static int read_type(struct selection *s, const char *item, struct arena *arena,
         return error_set(err, ERROR_USAGE, "%s is not a type%s",
                          text_quote(bytes_of_string(equals + 1)).text,
                          text_suggest(equals + 1, value_type_names, TYPE_COUNT).text);
-    const char *name = arena_format(arena, "%.*s", (int)(equals - item), item);
-    struct column_layout *column = column_declare(s->query.table, s->layout, name, arena, err);
+    const char *name = arena_format(arena, "%.*r", (int)(equals - item), item);
+    struct column_layout *column = column_declare(r->query.table, r->layout, name, arena, err);
     if (!column)
         return -1;
     column->type = (enum value_type)type;
     return 0;
 }
 
-static int read_types(struct selection *s, struct call *call, struct error *err)
+/* A copy to which families and columns can be added; it shares the rest. */
+static struct table_layout *open_to_columns(const struct table_layout *stored, struct arena *arena)
+{
+    struct table_layout *layout = ARENA_NEW(arena, struct table_layout);
+    *layout = *stored;
+    layout->families = NULL;
+    layout->columns = NULL;
+    layout->family_count = layout->column_count = 0;
+    for (size_t i = 0; i < stored->family_count; i++)
+        *ARENA_PUSH(arena, layout->families, layout->family_count) = stored->families[i];
+    for (size_t i = 0; i < stored->column_count; i++)
+        *ARENA_PUSH(arena, layout->columns, layout->column_count) = stored->columns[i];
+    return layout;
+}
+
+static int read_types(struct read_request *r, struct call *call, struct error *err)
 {
     size_t count;
-    const char **items = selection_list(call, "type", &count);
-    s->layout = layout_copy(s->query.table->layout, &call->arena);
+    const char **items = option_list(call, "type", &count);
+    r->layout = open_to_columns(r->query.table->layout, &call->arena);
     for (size_t i = 0; i < count; i++)
-        if (read_type(s, items[i], &call->arena, err) < 0)
+        if (read_type(r, items[i], &call->arena, err) < 0)
             return error_wrap(err, "--type");
     return 0;
 }
@@ -164,7 +180,7 @@ static int read_time(const char *word, struct arena *arena, int64_t *time, struc
 static int read_time_range(struct call *call, struct time_range *range, struct error *err)
 {
     size_t count;
-    const char **ends = selection_list(call, "time-range", &count);
+    const char **ends = option_list(call, "time-range", &count);
     if (!count)
         return 0;
     if (count != 2)
@@ -205,21 +221,21 @@ static int read_filter(struct call *call, struct table_query *query, struct erro
     return 0;
 }
 
-int selection_open(struct selection *s, struct call *call, struct error *err)
+int read_request_open(struct read_request *r, struct call *call, struct error *err)
 {
-    *s = (struct selection){.query.limit = NO_LIMIT};
-    if (call_number(call, "limit", 0, NO_LIMIT, &s->query.limit, err) < 0 ||
-        read_versions(call, &s->query.scan, err) < 0 || read_filter(call, &s->query, err) < 0 ||
-        source_open(&s->source, call_store(call), call->operands[0], err) < 0)
+    *r = (struct read_request){.query.limit = NO_LIMIT};
+    if (call_number(call, "limit", 0, NO_LIMIT, &r->query.limit, err) < 0 ||
+        read_versions(call, &r->query.scan, err) < 0 || read_filter(call, &r->query, err) < 0 ||
+        source_open(&r->source, call_store(call), call->operands[0], err) < 0)
         return -1;
-    s->query.table = s->source.table;
-    if (read_index(s, call, err) < 0 || read_rows(s, call, err) < 0 ||
-        read_columns(s, call, err) < 0)
+    r->query.table = r->source.table;
+    if (read_index(r, call, err) < 0 || read_rows(r, call, err) < 0 ||
+        read_columns(r, call, err) < 0)
         return -1;
-    return read_types(s, call, err);
+    return read_types(r, call, err);
 }
 
-void selection_close(struct selection *s)
+void read_request_close(struct read_request *r)
 {
-    source_close(&s->source);
+    source_close(&r->source);
 }

@@ -4,7 +4,7 @@
 #include "cli/call.h"
 #include "pipeline/query.h"
 
-struct selection {
+struct read_request {
     struct source source;
     struct table_query query;
     /* How to decode what it gives: the table's layout, with --type laid over it. */
@@ -12,9 +12,9 @@ struct selection {
 };
 
 /* The first operand is the table or path, and any others are the key of a get.
- * The caller closes the selection either way. */
-int selection_open(struct selection *selection, struct call *call, struct error *err);
-void selection_close(struct selection *selection);
+ * The caller closes the request either way. */
+int read_request_open(struct read_request *request, struct call *call, struct error *err);
+void read_request_close(struct read_request *request);
 
 /* The values of an option that takes a list, as in --columns a,b --columns c. */
-const char **selection_list(struct call *call, const char *option, size_t *count);
+const char **option_list(struct call *call, const char *option, size_t *count);
