@@ -130,7 +130,7 @@ static int read_type(struct read_request *r, const char *item, struct arena *are
         return error_set(err, ERROR_USAGE, "%s is not a type%s",
                          text_quote(bytes_of_string(equals + 1)).text,
                          text_suggest(equals + 1, value_type_names, TYPE_COUNT).text);
-    const char *name = arena_format(arena, "%.*r", (int)(equals - item), item);
+    const char *name = arena_format(arena, "%.*s", (int)(equals - item), item);
     struct column_layout *column = column_declare(r->query.table, r->layout, name, arena, err);
     if (!column)
         return -1;
