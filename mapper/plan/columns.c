@@ -88,7 +88,7 @@ static enum cell_route choose_route(const struct plan_cell *cell, size_t place)
         return ROUTE_CLEAN;
     if (!type_is_string(value->type))
         return ROUTE_PARSE;
-    return value->parser || value->trimming != TRIM_NEVER ? ROUTE_CLEAN : ROUTE_COPY;
+    return value->parser || value->trimming != TRIM_NEVER ? ROUTE_TEXT : ROUTE_COPY;
 }
 
 static struct bound_cell *bind_cell(struct record_mapper *m, struct bound_entry *bound,

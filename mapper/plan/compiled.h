@@ -94,6 +94,8 @@ struct plan_field {
     size_t substitution_count;
     struct value_rules rules;
     const struct value_parser *parser; /* NULL if the text is the value */
+    /* For text: by a value's first byte, whether the parser might do anything to it. */
+    const bool *marker_starts;
     struct scale scale;
     const struct value *fallback;
     bool is_direct; /* its steps are only trim, the parser and a fixed scale */

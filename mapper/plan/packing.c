@@ -4,8 +4,10 @@
 #include "formats/tags.h"
 #include "mapper/plan/worker.h"
 
-/* What a slot takes beside the bytes of a string. */
-#define SLOT_ROOM (PACKED_SLOT_OVERHEAD + VALUE_JAVA_MAX_SIZE)
+/* Each slot has room for a short string, and so for a value of any other type. */
+#define SHORT_STRING 32
+#define SLOT_ROOM (PACKED_SLOT_OVERHEAD + SHORT_STRING)
+_Static_assert(VALUE_JAVA_MAX_SIZE <= SHORT_STRING, "a typed value fits any slot");
 /* Leaves room in a cell for the longest key and a tag. */
 #define VALUE_MAX_SIZE (CELL_MAX_SIZE - 2 * QUALIFIER_MAX_SIZE)
 
@@ -65,13 +67,39 @@ static int read_content(struct record_mapper *m, const struct bound_cell *bound,
     return 0;
 }
 
-static inline int read_key_values(struct record_mapper *m, const struct bound_entry *bound)
+static int bind_cells(struct record_mapper *m, struct bound_entry *bound, struct error *err)
 {
     const struct plan_entry *entry = bound->entry;
-    for (size_t i = 0; i < entry->key.field_count; i++) {
-        bound->key_values[i] = field_needed(m, entry->key_fields[i], "the key");
-        if (!bound->key_values[i])
+    size_t count = entry->key.field_count;
+    bound->parts = ARENA_ARRAY(&m->bindings, struct bound_part, count);
+    bound->key_values = ARENA_ARRAY(&m->bindings, const struct value *, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct plan_field *field = entry->key_fields[i];
+        /* A key that is made several times for a record should parse its parts only once. */
+        bool is_shared = field->parser && (m->entry_count > 1 || entry->scope == SCOPE_GROUP);
+        bool is_column = field->origin == FROM_COLUMN && field->is_direct &&
+                         field->type != TYPE_BYTES && !is_shared;
+        bound->parts[i].field = field;
+        bound->parts[i].place = is_column ? m->source->places[field->index] : NO_COLUMN;
+        bound->key_values[i] = &bound->parts[i].value;
+    }
+    return cells_bind(m, bound, err);
+}
+
+static inline int read_key_values(struct record_mapper *m, const struct bound_entry *bound)
+{
+    for (size_t i = 0, count = bound->entry->key.field_count; i < count; i++) {
+        struct bound_part *part = &bound->parts[i];
+        if (part->place == NO_COLUMN) {
+            bound->key_values[i] = field_needed(m, part->field, "the key");
+            if (!bound->key_values[i])
+                return -1;
+        } else if (field_clean(m, part->field, m->record->fields[part->place], &part->value) < 0) {
+            return reject_for_error(m, part->field->shown);
+        } else if (part->value.missing) {
+            reject_missing(m, part->field, "the key");
             return -1;
+        }
     }
     return 0;
 }
@@ -95,7 +123,7 @@ static inline uint8_t *store_key(struct record_mapper *m, const struct bound_ent
 
 static int bind_slots(struct record_mapper *m, struct bound_entry *bound, struct error *err)
 {
-    if (cells_bind(m, bound, err) < 0)
+    if (bind_cells(m, bound, err) < 0)
         return -1;
     size_t count = 0;
     for (size_t i = 0; i < bound->cell_count; i++)
@@ -108,68 +136,67 @@ static int bind_slots(struct record_mapper *m, struct bound_entry *bound, struct
     return 0;
 }
 
-/* An entry being written. Up to `limit` there is room for strings, and past it for all else. */
-struct row_writer {
-    uint8_t *at;
-    const uint8_t *limit;
-};
-
-static struct row_writer make_room(struct batch *batch, size_t used, size_t strings, size_t slots)
-{
-    uint8_t *start = batch_begin_entry(batch, used + strings + slots * SLOT_ROOM);
-    const struct buffer *entries = &batch->entries;
-    return (struct row_writer){start + used, entries->data + entries->capacity - slots * SLOT_ROOM};
-}
-
 static inline uint8_t *entry_start(const struct batch *batch)
 {
     return batch->entries.data + batch->entries.len + sizeof(struct entry);
 }
 
-static inline void fit_string(struct row_writer *w, struct batch *batch, size_t len, size_t slots)
+/* Makes more room, which may move the entry that is being written. */
+static uint8_t *pack_long_string(struct batch *batch, const uint8_t *at, struct bytes text,
+                                 size_t slots)
 {
-    if (__builtin_expect((ptrdiff_t)len > w->limit - w->at, 0))
-        *w = make_room(batch, (size_t)(w->at - entry_start(batch)), len, slots);
+    size_t used = (size_t)(at - entry_start(batch));
+    uint8_t *start = batch_begin_entry(batch, used + text.len + slots * SLOT_ROOM);
+    return pack_value(start + used, text.data, text.len);
 }
 
-/* Gives the number of cells, or -1 after a reject. */
-static inline ptrdiff_t pack_slots(struct record_mapper *m, const struct bound_entry *bound,
-                                   struct batch *batch, struct row_writer *w)
+/* An empty one gives an empty slot. They come at random, so they take no branch. */
+static inline uint8_t *pack_string(struct batch *batch, uint8_t *at, struct bytes text,
+                                   size_t slots)
 {
-    const struct raw_field *fields = m->record->fields;
-    size_t slots = bound->cell_count;
-    ptrdiff_t count = 0;
-    for (const struct bound_cell *cell = bound->cells, *end = cell + slots; cell < end; cell++) {
-        if (cell->route == ROUTE_COPY) {
-            /* Empty values come at random, so they take no branch. */
-            struct raw_field raw = fields[cell->place];
-            bool is_given = raw.len != 0;
-            fit_string(w, batch, raw.len, slots);
-            w->at = store_padded(store_varint(w->at, raw.len + (uint64_t)is_given * PACKED_VALUE),
-                                 raw.data, raw.len);
-            count += is_given;
-        } else if (cell->route == ROUTE_PARSE) {
-            struct value value;
-            if (value_parse(cell->parser, field_bytes(fields[cell->place]), cell->scale,
-                            &m->scratch, &value, &m->err) < 0)
-                return reject_for_error(m, cell->column);
-            uint8_t *mark = w->at++;
-            *mark = PACKED_EMPTY;
-            if (!value.missing) {
-                w->at = value_store_java(w->at, &value);
-                *mark = (uint8_t)(PACKED_VALUE + (w->at - mark - 1));
-                count++;
-            }
-        } else {
-            struct content content;
-            if (read_content(m, cell, &content) < 0)
-                return -1;
-            fit_string(w, batch, content.slot.len, slots);
-            w->at = pack_slot(w->at, &content.slot);
-            count += content.slot.type != CELL_NONE;
-        }
+    if (__builtin_expect(text.len > SHORT_STRING, 0))
+        return pack_long_string(batch, at, text, slots);
+    *at = (uint8_t)(text.len + (size_t)(text.len != 0) * PACKED_VALUE);
+    return store_padded(at + 1, text.data, text.len);
+}
+
+static inline uint8_t *pack_typed(uint8_t *at, const struct value *value)
+{
+    if (value->missing) {
+        *at = PACKED_EMPTY;
+        return at + 1;
     }
-    return count;
+    uint8_t *end = value_store_java(at + 1, value);
+    *at = (uint8_t)(PACKED_VALUE + (end - at - 1));
+    return end;
+}
+
+/* Any cell that is more than a copy. Gives the slot's end, or NULL after a reject. */
+static inline uint8_t *pack_worked_slot(struct record_mapper *m, const struct bound_cell *cell,
+                                        struct batch *batch, uint8_t *at, size_t slots,
+                                        size_t *count)
+{
+    if (cell->route == ROUTE_PARSE || cell->route == ROUTE_TEXT) {
+        struct raw_field raw = m->record->fields[cell->place];
+        struct value value;
+        int rc = cell->route == ROUTE_TEXT ? field_clean(m, cell->cell->value, raw, &value)
+                                           : value_parse(cell->parser, field_bytes(raw),
+                                                         cell->scale, &m->scratch, &value, &m->err);
+        if (rc < 0) {
+            reject_record(m, cell->column, "%s", m->err.text);
+            return NULL;
+        }
+        *count += !value.missing;
+        return cell->route == ROUTE_PARSE || value.missing
+                   ? pack_typed(at, &value)
+                   : pack_string(batch, at, value.bytes, slots);
+    }
+    struct content content;
+    if (read_content(m, cell, &content) < 0)
+        return NULL;
+    *count += content.slot.type != CELL_NONE;
+    struct bytes text = bytes_of(content.slot.data, content.slot.len);
+    return text.len ? pack_string(batch, at, text, slots) : pack_slot(at, &content.slot);
 }
 
 static int pack_row(struct record_mapper *m, const struct bound_entry *bound, struct batch *batch)
@@ -177,21 +204,34 @@ static int pack_row(struct record_mapper *m, const struct bound_entry *bound, st
     const struct plan_entry *entry = bound->entry;
     if (read_key_values(m, bound) < 0)
         return -1;
-    struct row_writer w =
-        make_room(batch, 0, 1 + key_room(&entry->key, bound->key_values), bound->cell_count);
-    *w.at = (uint8_t)entry->table->index;
-    w.at = store_key(m, bound, w.at + 1);
-    if (!w.at)
+    size_t slots = bound->cell_count;
+    uint8_t *at =
+        batch_begin_entry(batch, 1 + key_room(&entry->key, bound->key_values) + slots * SLOT_ROOM);
+    *at = (uint8_t)entry->table->index;
+    at = store_key(m, bound, at + 1);
+    if (!at)
         return -1;
-    size_t key_len = (size_t)(w.at - entry_start(batch));
-    ptrdiff_t count = pack_slots(m, bound, batch, &w);
-    if (count <= 0)
-        return (int)count;
-    size_t size = (size_t)(w.at - entry_start(batch));
+    size_t key_len = (size_t)(at - entry_start(batch));
+
+    const struct raw_field *fields = m->record->fields;
+    size_t count = 0;
+    for (const struct bound_cell *cell = bound->cells, *end = cell + slots; cell < end; cell++) {
+        if (__builtin_expect(cell->route == ROUTE_COPY, 1)) {
+            struct bytes text = field_bytes(fields[cell->place]);
+            count += text.len != 0;
+            at = pack_string(batch, at, text, slots);
+            continue;
+        }
+        at = pack_worked_slot(m, cell, batch, at, slots, &count);
+        if (!at)
+            return -1;
+    }
+    size_t size = (size_t)(at - entry_start(batch));
     if (size > VALUE_MAX_SIZE)
         return reject_size(m, NULL, size);
-    batch_end_entry(batch, m->record->origin, entry_start(batch) + key_len, w.at);
-    m->cells += (uint64_t)count;
+    if (count)
+        batch_end_entry(batch, m->record->origin, entry_start(batch) + key_len, at);
+    m->cells += count;
     return 0;
 }
 
@@ -338,4 +378,4 @@ static int pack_cells(struct record_mapper *m, const struct bound_entry *bound, 
     return 0;
 }
 
-const struct entry_kind entries_of_cells = {cells_bind, pack_cells};
+const struct entry_kind entries_of_cells = {bind_cells, pack_cells};

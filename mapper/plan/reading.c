@@ -16,38 +16,6 @@ static struct raw_field raw_column(const struct record_mapper *m, size_t place)
                               : m->record->fields[place];
 }
 
-/* All padding starts and ends with a byte that is not printable ASCII. */
-static bool may_be_padding(uint8_t byte)
-{
-    return (int8_t)byte <= ' ';
-}
-
-static inline struct bytes trimmed(const struct plan_field *field, struct raw_field raw)
-{
-    struct bytes text = field_bytes(raw);
-    if (field->trimming == TRIM_NEVER || !text.len ||
-        !(may_be_padding(text.data[0]) || may_be_padding(text.data[text.len - 1])))
-        return text;
-    return field->trimming == TRIM_UNQUOTED && raw.form == FIELD_QUOTED ? text : text_trimmed(text);
-}
-
-static inline int parse(struct record_mapper *m, const struct plan_field *field, struct bytes text,
-                        const struct decimal *scale, struct value *out)
-{
-    if (field->parser)
-        return value_parse(field->parser, text, scale, &m->fields[field->id].parsed, out, &m->err);
-    out->type = field->type;
-    out->missing = !text.len;
-    out->bytes = text;
-    return 0;
-}
-
-int field_clean(struct record_mapper *m, const struct plan_field *field, struct raw_field raw,
-                struct value *out)
-{
-    return parse(m, field, trimmed(field, raw), field->scale.fixed, out);
-}
-
 static int join_inputs(struct record_mapper *m, const struct plan_field *field,
                        struct raw_field *out)
 {
@@ -182,7 +150,7 @@ static int parse_scaled(struct record_mapper *m, const struct plan_field *field,
         return -1;
     struct decimal room;
     const struct decimal *scale = by ? choose_scale(&field->scale, by, &room) : field->scale.fixed;
-    int rc = parse(m, field, text, scale, out);
+    int rc = field_parse(m, field, text, scale, out);
     if (by && !scale && (rc < 0 || !out->missing)) {
         m->scratch.len = 0;
         value_show(&m->scratch, by);
@@ -196,7 +164,7 @@ static int parse_scaled(struct record_mapper *m, const struct plan_field *field,
 static int read_by_all_steps(struct record_mapper *m, const struct plan_field *field,
                              struct raw_field raw, struct value *out)
 {
-    struct bytes text = trimmed(field, raw);
+    struct bytes text = field_trim(field, raw);
     if (apply_patterns(m, field, &text) < 0 || parse_scaled(m, field, text, out) < 0)
         return -1;
     if (out->missing && field->fallback)

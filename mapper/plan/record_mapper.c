@@ -20,11 +20,8 @@ struct record_mapper *record_mapper_new(struct plan *plan)
                 ARENA_ARRAY(arena, const struct value *, plan->fields[i]->joined->field_count);
     m->entry_count = plan->job->entry_count;
     m->entries = ARENA_ARRAY(arena, struct bound_entry, m->entry_count);
-    for (size_t i = 0; i < m->entry_count; i++) {
+    for (size_t i = 0; i < m->entry_count; i++)
         m->entries[i].entry = &plan->entries[i];
-        m->entries[i].key_values =
-            ARENA_ARRAY(arena, const struct value *, plan->entries[i].key.field_count);
-    }
     return m;
 }
 

@@ -1,5 +1,5 @@
 /* Compiles what is done to a field's text: trim, match, substitute, parse, scale and default. */
-#include "mapper/plan/compiled.h"
+#include "mapper/plan/worker.h"
 
 #include <ctype.h>
 
@@ -52,6 +52,23 @@ static void add_common_markers(struct compiler *c, struct value_rules *rules)
     rules->missing = markers;
 }
 
+static const bool *list_marker_starts(const struct value_rules *rules, struct arena *arena)
+{
+    bool *starts = ARENA_ARRAY(arena, bool, UINT8_MAX + 1);
+    for (int byte = 0; byte <= UINT8_MAX; byte++)
+        starts[byte] = may_be_padding((uint8_t)byte);
+    for (size_t i = 0; i < rules->missing_count + rules->replace_count; i++) {
+        const char *marker = i < rules->missing_count
+                                 ? rules->missing[i]
+                                 : rules->replace[i - rules->missing_count].from;
+        struct bytes text = text_trimmed(bytes_of_string(marker));
+        if (!text.len)
+            return NULL;
+        starts[text.data[0]] = true;
+    }
+    return starts;
+}
+
 static int add_parser(struct compiler *c, struct plan_field *field, const struct field_spec *spec)
 {
     const struct value_rules *common = &c->job->defaults;
@@ -74,6 +91,8 @@ static int add_parser(struct compiler *c, struct plan_field *field, const struct
         field->type == TYPE_TEXT || (is_binary && !spec->rules.format && field->type == TYPE_BYTES);
     if (is_as_written && !rules->missing_count && !rules->replace_count)
         return 0;
+    if (field->type == TYPE_TEXT)
+        field->marker_starts = list_marker_starts(rules, c->arena);
     field->parser = value_parser_new(rules, c->arena, c->err);
     return field->parser ? 0 : node_blame(spec->name, c->err);
 }

@@ -18,7 +18,8 @@ enum cell_route {
     ROUTE_NOTHING,
     ROUTE_COPY,  /* the column as written, or no cell if it is empty */
     ROUTE_PARSE, /* the column, parsed to a type that is no string */
-    ROUTE_CLEAN, /* the column, by any other steps that need nothing else */
+    ROUTE_TEXT,  /* the column, trimmed or checked for markers */
+    ROUTE_CLEAN, /* any of those three, when an empty value gives a cell */
     ROUTE_FIELD,
 };
 
@@ -34,8 +35,16 @@ struct bound_cell {
     size_t slot;
 };
 
+/* A part of a key that is one column and no more skips the field's state too. */
+struct bound_part {
+    const struct plan_field *field;
+    size_t place; /* NO_COLUMN for any other */
+    struct value value;
+};
+
 struct bound_entry {
     const struct plan_entry *entry;
+    struct bound_part *parts;
     const struct value **key_values;
     struct bound_cell *cells;
     size_t cell_count;
@@ -112,9 +121,39 @@ static inline const struct value *field_needed(struct record_mapper *m,
     return NULL;
 }
 
-/* The value that a direct field has for that text. Failure leaves the reason in `m->err`. */
-int field_clean(struct record_mapper *m, const struct plan_field *field, struct raw_field raw,
-                struct value *out);
+/* All padding starts and ends with a byte that is not printable ASCII. */
+static inline bool may_be_padding(uint8_t byte)
+{
+    return (int8_t)byte <= ' ';
+}
+
+static inline struct bytes field_trim(const struct plan_field *field, struct raw_field raw)
+{
+    struct bytes text = field_bytes(raw);
+    if (field->trimming == TRIM_NEVER || !text.len ||
+        !(may_be_padding(text.data[0]) | may_be_padding(text.data[text.len - 1])))
+        return text;
+    return field->trimming == TRIM_UNQUOTED && raw.form == FIELD_QUOTED ? text : text_trimmed(text);
+}
+
+/* Failure leaves the reason in `m->err`. */
+static inline int field_parse(struct record_mapper *m, const struct plan_field *field,
+                              struct bytes text, const struct decimal *scale, struct value *out)
+{
+    if (field->parser && (!field->marker_starts || field->marker_starts[text.data[0]]))
+        return value_parse(field->parser, text, scale, &m->fields[field->id].parsed, out, &m->err);
+    out->type = field->type;
+    out->missing = !text.len;
+    out->bytes = text;
+    return 0;
+}
+
+/* The value that a direct field has for that text. */
+static inline int field_clean(struct record_mapper *m, const struct plan_field *field,
+                              struct raw_field raw, struct value *out)
+{
+    return field_parse(m, field, field_trim(field, raw), field->scale.fixed, out);
+}
 
 /* 1 or 0, or -1 after a reject. */
 int condition_holds(struct record_mapper *m, const struct condition *condition);
