@@ -60,10 +60,10 @@ static const char *list_tables(const struct history_entry *entry, struct arena *
 
 static const char *list_inputs(const struct history_entry *entry, struct arena *arena)
 {
+    const char *first = entry->input_count ? basename(entry->inputs[0].name) : "";
     if (entry->input_count > 1)
-        return arena_format(arena, "%s and %zu more", entry->inputs[0].name,
-                            entry->input_count - 1);
-    return entry->input_count ? entry->inputs[0].name : "";
+        return arena_format(arena, "%s and %zu more", first, entry->input_count - 1);
+    return first;
 }
 
 static const char *const columns[] = {"id",      "time",  "change", "tables",

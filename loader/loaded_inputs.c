@@ -1,6 +1,19 @@
 #include "loader/loaded_inputs.h"
 
+#include "base/file.h"
+
+#include <limits.h>
 #include <stdlib.h>
+
+const char *input_lasting_name(const char *name, struct arena *arena)
+{
+    /* Only the folder is resolved, since cells may depend on the name of a link. */
+    char *folder = path_parent(name);
+    char real[PATH_MAX];
+    bool is_resolved = strcmp(name, "-") != 0 && realpath(folder, real);
+    free(folder);
+    return is_resolved ? arena_format(arena, "%s/%s", real[1] ? real : "", basename(name)) : name;
+}
 
 typedef int order_fn(const struct input_record *a, const struct input_record *b);
 

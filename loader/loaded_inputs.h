@@ -10,6 +10,9 @@ enum input_standing {
     INPUT_CHANGED, /* what was last loaded under its name had other content */
 };
 
+/* The name by which an input is remembered, the same however its folder was spelled. */
+const char *input_lasting_name(const char *name, struct arena *arena);
+
 /* All zeros has none. */
 struct loaded_inputs {
     const struct input_record **by_name;

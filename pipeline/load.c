@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "loader/copy.h"
+#include "loader/loaded_inputs.h"
 #include "loader/output_folder.h"
 #include "pipeline/foreign.h"
 #include "pipeline/install.h"
@@ -69,6 +70,9 @@ static int import(struct store *store, struct build_request request,
         result->status = LOAD_NOTHING_NEW;
         return 0;
     }
+    struct manifest *manifest = &result->manifest;
+    for (size_t i = 0; i < manifest->input_count; i++)
+        manifest->inputs[i].name = input_lasting_name(manifest->inputs[i].name, &manifest->arena);
 
     struct install install;
     if (install_plan(&install, store, options->replace, result, err) < 0)

@@ -12,16 +12,19 @@ struct skipping {
 static bool pass_over(void *context, const struct input_record *input, bool name_matters)
 {
     const struct skipping *skipping = context;
+    struct load_result *result = skipping->result;
+    struct arena *arena = &result->manifest.arena;
+    struct input_record known_as = *input;
+    known_as.name = input_lasting_name(input->name, arena);
+
     bool is_loaded = true;
     bool has_changed = false;
     for (size_t i = 0; i < skipping->table_count; i++) {
         enum input_standing standing =
-            loaded_inputs_find(&skipping->tables[i], input, name_matters);
+            loaded_inputs_find(&skipping->tables[i], &known_as, name_matters);
         is_loaded &= standing == INPUT_LOADED;
         has_changed |= standing == INPUT_CHANGED;
     }
-    struct load_result *result = skipping->result;
-    struct arena *arena = &result->manifest.arena;
     result->inputs_passed_over += is_loaded;
     if (has_changed)
         *ARENA_PUSH(arena, result->changed_inputs, result->changed_input_count) =
