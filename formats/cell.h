@@ -38,6 +38,12 @@ static inline bool cell_type_deletes_family(enum cell_type type)
     return type == CELL_DELETE_FAMILY || type == CELL_DELETE_FAMILY_VERSION;
 }
 
+static inline bool cell_type_is_stored(enum cell_type type)
+{
+    return type == CELL_PUT || type == CELL_DELETE || type == CELL_DELETE_COLUMN ||
+           cell_type_deletes_family(type);
+}
+
 /* HBase's name for a type ("Put", "DeleteColumn"), or NULL for a number that has none. */
 const char *cell_type_name(enum cell_type type);
 /* The inverse, for the five types that a stored cell can have. */

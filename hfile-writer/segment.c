@@ -197,8 +197,7 @@ static ALWAYS_INLINE const char *objection(const struct segment_maker *m, const 
         return "a qualifier may take at most 1 MiB";
     if (cell->timestamp < 0)
         return "HBase cannot read a timestamp before 1970";
-    if (cell->type != CELL_PUT &&
-        (cell->type < CELL_PUT || cell->type > CELL_DELETE_FAMILY || !cell_type_name(cell->type)))
+    if (!cell_type_is_stored(cell->type))
         return "a stored cell cannot have that type";
     if (cell->tags.len > (m->options.has_tags ? TAGS_MAX_SIZE : 0))
         return m->options.has_tags ? "its tags take more than 32767 bytes"

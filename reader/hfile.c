@@ -169,9 +169,6 @@ static int take_bloom(struct opening *o, enum bloom_type type, struct hfile_bloo
     struct bytes rest;
     if (bloom_meta_parse(o->block.payload, &bloom->meta, &rest, &o->fault->cause) < 0)
         return fault_at(o->fault, offset);
-    if (bloom->meta.hash_count > HFILE_MAX_BLOOM_HASHES)
-        return fault_set(o->fault, offset, "the bloom claims %u hashes, and the limit is %d",
-                         bloom->meta.hash_count, HFILE_MAX_BLOOM_HASHES);
     if (take_entries(o, &rest, bloom->meta.chunk_count, type == BLOOM_ROWCOL, &bloom->chunks) < 0)
         return -1;
     return expect_end(o, rest);

@@ -15,7 +15,6 @@
 /* Limits on what a file may claim, beside BLOCK_MAX_SIZE for data and meta blocks. */
 #define HFILE_MAX_INDEX_LEVELS 32
 #define HFILE_MAX_STRUCTURE_SIZE (64 * MIB) /* a block of index or bloom, decompressed */
-#define HFILE_MAX_BLOOM_HASHES 256
 
 struct hfile_bloom {
     enum bloom_type type; /* BLOOM_NONE if there is none that can be used */
@@ -51,12 +50,6 @@ struct hfile {
  * outcome. `size` is set as soon as it is known. */
 int hfile_open(struct hfile *hfile, const char *path, struct fault *fault);
 void hfile_close(struct hfile *hfile);
-
-static inline bool cell_type_is_stored(enum cell_type type)
-{
-    return type == CELL_PUT || type == CELL_DELETE || type == CELL_DELETE_COLUMN ||
-           cell_type_deletes_family(type);
-}
 
 static inline bool hfile_is_empty(const struct hfile *hfile)
 {
