@@ -1,8 +1,10 @@
 #include "loader/database.h"
 
+#include "base/file.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
 
+#include <errno.h>
 #include <sqlite3.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -50,11 +52,24 @@ static void note_status(struct database *db, int status)
     describe_failure(db, status);
 }
 
+/* SQLite would make it writable by its owner alone, whatever the umask of a group that shares it. */
+static int create_file(const char *path, struct error *err)
+{
+    struct file file = {0};
+    int rc = file_create(&file, path, err);
+    file_close(&file);
+    return rc < 0 && err->sys_errno != EEXIST ? -1 : 0;
+}
+
 void database_open(struct database *db, const char *path, bool create)
 {
     *db = (struct database){.path = memory_string(path)};
+    if (create && create_file(path, &db->failure) < 0) {
+        db->failed = true;
+        return;
+    }
     /* Where the file cannot be written, READWRITE opens it for reading. */
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     /* SQLite would take a path that starts with "file:" for a URI. */
     char *plain = memory_format("%s%s", *path == '/' ? "" : "./", path);
     note_status(db, sqlite3_open_v2(plain, &db->handle, flags, NULL));

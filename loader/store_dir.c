@@ -31,7 +31,7 @@ static int open_if_filled(struct database *catalog, const char *dir, bool create
     *is_blank = !may_have(dir, CATALOG_NAME);
     if (!*is_blank || (create && !has_data)) {
         char *path = memory_format("%s/" CATALOG_NAME, dir);
-        int rc = catalog_open(catalog, path, create, is_blank, err);
+        int rc = catalog_open(catalog, path, *is_blank, is_blank, err);
         free(path);
         if (rc < 0)
             return -1;
