@@ -4,8 +4,6 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "cli/arguments.h"
-#include "cli/output.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -98,8 +96,8 @@ static int replace_file(const char *path, struct bytes content, struct error *er
     return rc;
 }
 
-static int write_metrics(const struct call *call, const char *path, int exit_code, bool succeeded,
-                         struct error *err)
+int metrics_write(const struct call *call, const char *path, int exit_code, bool succeeded,
+                  struct error *err)
 {
     /* A rename would take the place of a device, a pipe or a link to one. */
     struct stat status;
@@ -122,27 +120,4 @@ static int write_metrics(const struct call *call, const char *path, int exit_cod
     buffer_release(&m.text);
     buffer_release(&m.label);
     return rc;
-}
-
-static const char *find_path(char **words, size_t count)
-{
-    const char *const joined = "--metrics=";
-    const char *path = "";
-    for (size_t i = 0; i < count && strcmp(words[i], "--") != 0; i++) {
-        if (!strncmp(words[i], joined, strlen(joined)))
-            path = words[i] + strlen(joined);
-        else if (!strcmp(words[i], "--metrics") && i + 1 < count && *words[i + 1] != '-')
-            path = words[i + 1];
-    }
-    return path;
-}
-
-void metrics_report(const struct call *call, char **words, size_t count, int exit_code,
-                    bool succeeded)
-{
-    const char *path = find_path(words, count);
-    struct error err;
-    if (*path && !arguments_include(words, count, "--dry-run") &&
-        write_metrics(call, path, exit_code, succeeded, &err) < 0)
-        print_notice("warning: no metrics were written: %s", err.text);
 }

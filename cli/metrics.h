@@ -4,7 +4,6 @@
 
 #include "cli/call.h"
 
-/* Does nothing unless the words ask for it, and works on a line that does not parse. A file that
- * cannot be written is a warning, since the exit code is about the store. */
-void metrics_report(const struct call *call, char **words, size_t count, int exit_code,
-                    bool succeeded);
+/* Replaces the file by one rename. `exit_code` is the one that the run is about to end with. */
+int metrics_write(const struct call *call, const char *path, int exit_code, bool succeeded,
+                  struct error *err);
