@@ -56,7 +56,8 @@ static void print_regions(const struct splits *splits, const struct region_previ
         grid_add_string(grid, i ? phrase_key(region_start(splits, i)).text : "(start)", ALIGN_LEFT);
         grid_add_string(grid, text_count(regions[i].rows).text, ALIGN_RIGHT);
         grid_add_string(grid, text_size(regions[i].bytes).text, ALIGN_RIGHT);
-        grid_add_string(grid, phrase_bar(regions[i].bytes, largest).text, ALIGN_LEFT);
+        struct phrase bar = phrase_bar(regions[i].bytes, largest);
+        grid_add(grid, bytes_of(bar.text, strcspn(bar.text, " ")), ALIGN_LEFT);
     }
     grid_finish(grid);
     if (splits->count >= MAX_REGIONS_SHOWN)
