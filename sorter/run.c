@@ -10,7 +10,7 @@
 #define PAGE_TO_KEY_RATIO 64
 
 /* A run is read once, so time to compress counts for more than size. */
-#define SPILL_LEVEL (-1)
+#define SPILL_LEVEL (-10)
 
 static struct page *add_page(struct run *run, struct page page)
 {
