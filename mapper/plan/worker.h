@@ -131,7 +131,7 @@ static inline struct bytes field_trim(const struct plan_field *field, struct raw
 {
     struct bytes text = field_bytes(raw);
     if (field->trimming == TRIM_NEVER || !text.len ||
-        !(may_be_padding(text.data[0]) | may_be_padding(text.data[text.len - 1])))
+        !(may_be_padding(text.data[0]) || may_be_padding(text.data[text.len - 1])))
         return text;
     return field->trimming == TRIM_UNQUOTED && raw.form == FIELD_QUOTED ? text : text_trimmed(text);
 }
