@@ -55,25 +55,30 @@ static enum field_kind kind_of(const struct value *value)
     return type_is_real(value->type) && !isfinite(value->real) ? FIELD_TEXT : FIELD_LITERAL;
 }
 
-static inline void set_value(struct line *line, size_t field, const struct value *value)
+static void set_value(struct line *line, size_t field, const struct value *value)
 {
     size_t start = line->text.len;
-    if (value->type == TYPE_TEXT && !value->missing)
-        buffer_append(&line->text, value->bytes);
-    else
-        value_show(&line->text, value);
+    value_show(&line->text, value);
     end_field(line, field, start, kind_of(value));
 }
 
-static void set_cell_value(struct line_reader *r, size_t field, const struct column_value *found)
+static inline void set_cell_value(struct line_reader *r, size_t field,
+                                  const struct column_value *found)
 {
     const struct value *value = &found->value;
-    if (!found->column && r->shape->for_people && !value->missing && is_counter(value->bytes))
-        set_value(
-            &r->line, field,
-            &(struct value){.type = TYPE_LONG, .integer = (int64_t)load_be64(value->bytes.data)});
-    else
-        set_value(&r->line, field, value);
+    struct line *line = &r->line;
+    size_t start = line->text.len;
+    if (value->type == TYPE_TEXT && !value->missing) { /* by far the most common */
+        store_padded(buffer_extend(&line->text, value->bytes.len), value->bytes.data,
+                     value->bytes.len);
+        end_field(line, field, start, FIELD_TEXT);
+    } else if (!found->column && r->shape->for_people && !value->missing &&
+               is_counter(value->bytes)) {
+        int64_t count = (int64_t)load_be64(value->bytes.data);
+        set_value(line, field, &(struct value){.type = TYPE_LONG, .integer = count});
+    } else {
+        set_value(line, field, value);
+    }
 }
 
 static void begin_row(struct line_reader *r)
@@ -105,7 +110,7 @@ static size_t find_field(const struct line_shape *shape, const struct column_lay
     return 0;
 }
 
-static int add_to_row(struct line_reader *r, struct error *err)
+static inline int add_to_row(struct line_reader *r, struct error *err)
 {
     const struct cell *cell = &r->cell;
     size_t count;
@@ -135,7 +140,7 @@ static int next_row(struct line_reader *r, struct error *err)
         if (add_to_row(r, err) < 0)
             return -1;
         got = r->cells->next(r->cells, &r->cell, err);
-    } while (got > 0 && bytes_equal(r->cell.row, buffer_bytes(&r->row)));
+    } while (got > 0 && cursor_part_is(r->cell.row, &r->row));
     r->has_cell = got > 0;
     if (!got)
         r->cells = NULL;
@@ -187,7 +192,7 @@ static int next_cell(struct line_reader *r, struct error *err)
         if (r->cell.type == CELL_PUT)
             r->values = decoder_read_cell(r->decoder, &r->cell, &r->values_left);
     }
-    if (!bytes_equal(r->cell.row, buffer_bytes(&r->row)))
+    if (!cursor_part_is(r->cell.row, &r->row))
         begin_row(r);
     r->line.text.len = r->key_end;
     size_t field = set_column(r, r->shape->key_count);

@@ -101,7 +101,7 @@ static int count_cells(struct counter *counter, struct cursor *cells, struct err
     int got;
     while ((got = cells->next(cells, &cell, err)) > 0) {
         counter->tally.cells++;
-        if (!bytes_equal(cell.row, buffer_bytes(&counter->row))) {
+        if (!cursor_part_is(cell.row, &counter->row)) {
             counter->tally.rows++;
             buffer_assign(&counter->row, cell.row);
         }

@@ -120,7 +120,7 @@ static int limiter_next(struct cursor *self, struct cell *cell, struct error *er
 {
     struct limiter *limiter = (struct limiter *)self;
     int got = limiter->rows_left < 0 ? 0 : limiter->cells->next(limiter->cells, cell, err);
-    if (got <= 0 || bytes_equal(cell->row, buffer_bytes(&limiter->row)))
+    if (got <= 0 || cursor_part_is(cell->row, &limiter->row))
         return got;
     buffer_assign(&limiter->row, cell->row);
     return limiter->rows_left-- > 0;

@@ -98,11 +98,6 @@ static int start(struct forward_scan *s, struct error *err)
     return 0;
 }
 
-static inline bool same_qualifier(const struct buffer *last, struct bytes qualifier)
-{
-    return last->len == qualifier.len && bytes_shared(buffer_bytes(last), qualifier) == last->len;
-}
-
 static int next(struct cursor *cursor, struct cell *out, struct error *err)
 {
     struct forward_scan *s = (struct forward_scan *)cursor;
@@ -123,7 +118,7 @@ static int next(struct cursor *cursor, struct cell *out, struct error *err)
         int new_family = s->merge.may_be_new_family ? notice_family(s, cell, err) : 0;
         if (new_family < 0)
             return -1;
-        if (new_family || !same_qualifier(&s->qualifier, cell->qualifier))
+        if (new_family || !cursor_part_is(cell->qualifier, &s->qualifier))
             begin_column(s, cell->qualifier);
 
         /* The family's markers have no qualifier, and count whatever is selected. */

@@ -59,13 +59,13 @@ static void begin_row(struct filtered *f, struct bytes row)
 
 static void place(struct filtered *f, const struct cell *cell)
 {
-    bool new_family = !f->at.cell || !bytes_equal(cell->family, buffer_bytes(&f->family));
+    bool new_family = !f->at.cell || !cursor_part_is(cell->family, &f->family);
     if (new_family) {
         buffer_assign(&f->family, cell->family);
         f->at.family++;
         f->last = PASS_OVER(TO_NEXT_CELL);
     }
-    if (new_family || !bytes_equal(cell->qualifier, buffer_bytes(&f->qualifier))) {
+    if (new_family || !cursor_part_is(cell->qualifier, &f->qualifier)) {
         buffer_assign(&f->qualifier, cell->qualifier);
         f->at.column++;
         f->versions = 0;
@@ -106,7 +106,7 @@ static int next_streamed(struct cursor *self, struct cell *cell, struct error *e
         int got = f->cells->next(f->cells, cell, err);
         if (got <= 0)
             return got;
-        if (!bytes_equal(cell->row, buffer_bytes(&f->row)))
+        if (!cursor_part_is(cell->row, &f->row))
             begin_row(f, cell->row);
         bool passed = !f->row_rejected && admit(f, cell);
         if (check_failure(f, err) < 0)
@@ -165,7 +165,7 @@ static int hold_row(struct filtered *f, struct error *err)
     int got = f->has_ahead ? 1 : f->cells->next(f->cells, &f->ahead, err);
     if (got > 0)
         begin_row(f, f->ahead.row);
-    while (got > 0 && !f->ended && bytes_equal(f->ahead.row, buffer_bytes(&f->row)))
+    while (got > 0 && !f->ended && cursor_part_is(f->ahead.row, &f->row))
         got = hold(f, &f->ahead, err) < 0 ? -1 : f->cells->next(f->cells, &f->ahead, err);
     f->has_ahead = got > 0;
     f->ended |= got == 0;

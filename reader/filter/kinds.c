@@ -142,9 +142,8 @@ static struct verdict timestamps_judge(struct filter_node *node, const struct pl
 
 static void key_only_transform(struct filter_node *node, struct cell *cell)
 {
-    uint8_t *length = (uint8_t *)&node->row.count;
-    store_be32(length, (uint32_t)cell->value.len);
-    cell->value = bytes_of(length, node->flags[0] ? 4 : 0);
+    store_be32(node->length, (uint32_t)cell->value.len);
+    cell->value = bytes_of(node->length, node->flags[0] ? 4 : 0);
 }
 
 /* Filters that count a row's cells. */

@@ -95,7 +95,8 @@ struct filter_node {
     } row; /* zeroed after each row */
     bool done;
     int64_t rows_passed;
-    struct buffer timestamps; /* of the dependent column in this row, descending */
+    uint8_t length[4 + BYTES_SLACK]; /* the value that KeyOnlyFilter gives */
+    struct buffer timestamps;        /* of the dependent column in this row, descending */
 
     /* What its parent, an OR, knows of it. */
     struct verdict last;
@@ -108,7 +109,7 @@ extern const struct filter_kind filter_and, filter_or, filter_skip, filter_while
 
 /* The tree lives in the arena, and is to be released whether this fails or not. */
 int filter_parse_tree(struct filter_node *root, const char *text, struct arena *arena,
-                 struct error *err);
+                      struct error *err);
 void filter_release(struct filter_node *node);
 /* Makes the tree ready for its first row. */
 void filter_start(struct filter_node *node, enum row_order order, struct error *failure);

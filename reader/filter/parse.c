@@ -204,7 +204,8 @@ static int read_list(struct parser *p, struct filter_node *node, const struct fi
     return 0;
 }
 
-int filter_parse_tree(struct filter_node *root, const char *text, struct arena *arena, struct error *err)
+int filter_parse_tree(struct filter_node *root, const char *text, struct arena *arena,
+                      struct error *err)
 {
     struct parser p = {.at = text, .arena = arena, .err = err};
     *root = (struct filter_node){0};
