@@ -89,14 +89,14 @@ def get(from_disk: bool) -> Run:
 
     def run(bench: Bench) -> Timing:
         table: list[str | Path] = ["t", "--store", bench.store, "--format", "cells"]
-        first = timed([HBULK, "scan", *table, "--start", "INM", "--limit", "1"])
-        row = first.output.partition("\t")[0]
+        first = timed([HBULK, "scan", *table, "--reverse", "--limit", "1"])
+        key = first.output.partition("\t")[0].split("\\x00")
 
         def once() -> Timing:
             for path in files_under(bench.store) if from_disk else []:
                 with path.open("rb") as file:
                     os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-            timing = timed([HBULK, "get", *table, row], watch_memory=False)
+            timing = timed([HBULK, "get", *table, *key], watch_memory=False)
             require("the row", timing.output, first.output)
             return timing
 
