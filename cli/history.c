@@ -67,7 +67,7 @@ static const char *list_inputs(const struct history_entry *entry, struct arena *
 }
 
 static const char *const columns[] = {"id",      "time",  "change", "tables",
-                                      "records", "cells", "job",    "inputs"};
+                                      "records", "cells", "job",    "inputs or command"};
 
 static void add_entry(struct grid *grid, const struct history_entry *entry)
 {
@@ -90,7 +90,7 @@ static void add_entry(struct grid *grid, const struct history_entry *entry)
                     ALIGN_RIGHT);
     grid_add_string(grid, is_load(entry) ? text_count(entry->cells.written).text : "", ALIGN_RIGHT);
     grid_add(grid, bytes_of(digest_hex(entry->job).text, records->read ? 8 : 0), ALIGN_LEFT);
-    grid_add_string(grid, list_inputs(entry, &arena), ALIGN_LEFT);
+    grid_add_string(grid, is_load(entry) ? list_inputs(entry, &arena) : entry->command, ALIGN_LEFT);
     arena_release(&arena);
 }
 

@@ -99,6 +99,9 @@ static int replace_file(const char *path, struct bytes content, struct error *er
 int metrics_write(const struct call *call, const char *path, int exit_code, bool succeeded,
                   struct error *err)
 {
+    /* It would pass for the night's load. */
+    if (call_has(call, "dry-run"))
+        return 0;
     /* A rename would take the place of a device, a pipe or a link to one. */
     struct stat status;
     if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))

@@ -98,8 +98,7 @@ static int prune_folder(const char *path, struct error *err)
 {
     if (rmdir(path) == 0 || errno == ENOENT)
         return 1;
-    /* A table's folder may be a mount point, or a link to another disk. */
-    if (errno == ENOTEMPTY || errno == EEXIST || errno == EBUSY || errno == ENOTDIR)
+    if (errno == ENOTEMPTY || errno == EEXIST || errno == ENOTDIR)
         return 0;
     return error_system(err, "cannot remove the folder %s", path);
 }

@@ -91,6 +91,11 @@ int snapshot_settings(struct snapshot *snapshot, struct catalog_settings *settin
     return database_check(&snapshot->catalog, err);
 }
 
+struct database *snapshot_catalog(struct snapshot *snapshot)
+{
+    return &snapshot->catalog;
+}
+
 int snapshot_check_catalog(struct snapshot *snapshot, struct error *err)
 {
     struct query query = database_query(&snapshot->catalog, "PRAGMA integrity_check(1)", NULL);

@@ -28,5 +28,8 @@ int snapshot_history(struct snapshot *snapshot, const struct history_filter *fil
 int snapshot_settings(struct snapshot *snapshot, struct catalog_settings *settings,
                       struct error *err);
 
+/* For reading what has no call here; it may have come further than the snapshot. */
+struct database *snapshot_catalog(struct snapshot *snapshot);
+
 /* Checks the catalog's own pages and indexes, which takes time in proportion to its size. */
 int snapshot_check_catalog(struct snapshot *snapshot, struct error *err);

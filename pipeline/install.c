@@ -94,6 +94,11 @@ int install_plan(struct install *install, struct store *store, bool replace,
                  struct load_result *result, struct error *err)
 {
     const struct manifest *load = &result->manifest;
+    /* An export that failed often leaves a file with only its header. */
+    if (replace && !load->cells.written)
+        return error_set(err, ERROR_REFUSED,
+                         "the input gives no cells, so --replace would leave the table empty; if "
+                         "that is meant, use `hbulk table truncate`");
     *install = (struct install){
         .store = store,
         .result = result,

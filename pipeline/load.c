@@ -58,7 +58,8 @@ static int import(struct store *store, struct build_request request,
     struct plan_options target;
     if (store_take_turns(store, names, name_count, err) < 0 ||
         describe_target(store, &target, err) < 0 ||
-        (options->skip_loaded && skip_loaded_inputs(store, &target, &request, result, err) < 0))
+        (options->skip_loaded &&
+         skip_loaded_inputs(store_catalog(store), &target, &request, result, err) < 0))
         return -1;
 
     const char *staging = store_name_staging(store);

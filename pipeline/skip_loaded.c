@@ -32,40 +32,36 @@ static bool pass_over(void *context, const struct input_record *input, bool name
     return is_loaded;
 }
 
-static int recall_inputs(struct store *store, const char *name, struct loaded_inputs *loaded,
-                         struct error *err)
+static struct loaded_inputs recall_inputs(struct database *catalog, const char *name,
+                                          struct arena *arena)
 {
-    const struct stored_table *table;
-    if (store_find_table(store, name, &table, err) < 0)
-        return -1;
-    if (!table)
-        return 0;
-    struct input_record *inputs;
-    size_t count;
-    history_loaded_inputs(store_catalog(store), table, store_arena(store), &inputs, &count);
-    *loaded = loaded_inputs_of(inputs, count, store_arena(store));
-    return database_check(store_catalog(store), err);
+    const struct stored_table *table = catalog_table(catalog, CATALOG_NOW, name, arena);
+    struct input_record *inputs = NULL;
+    size_t count = 0;
+    if (table)
+        history_loaded_inputs(catalog, table, arena, &inputs, &count);
+    return loaded_inputs_of(inputs, count, arena);
 }
 
-int skip_loaded_inputs(struct store *store, const struct plan_options *target,
+int skip_loaded_inputs(struct database *catalog, const struct plan_options *target,
                        struct build_request *request, struct load_result *result, struct error *err)
 {
     struct plan *plan = plan_compile(request->job, target, err);
     if (!plan)
         return -1;
-    struct skipping *skipping = ARENA_NEW(store_arena(store), struct skipping);
+    struct arena *arena = &result->manifest.arena;
+    struct skipping *skipping = ARENA_NEW(arena, struct skipping);
     skipping->result = result;
     request->pass_over = pass_over;
     request->pass_over_context = skipping;
 
     size_t count;
     const struct target *targets = plan_targets(plan, &count);
-    int rc = 0;
+    database_begin_read(catalog);
     /* An index has no say: even a new one is made from its table's rows, not from the inputs. */
-    for (size_t i = 0; i < count && !targets[i].indexed && rc == 0; i++)
-        rc = recall_inputs(store, targets[i].layout->name.full,
-                           ARENA_PUSH(store_arena(store), skipping->tables, skipping->table_count),
-                           err);
+    for (size_t i = 0; i < count && !targets[i].indexed; i++)
+        *ARENA_PUSH(arena, skipping->tables, skipping->table_count) =
+            recall_inputs(catalog, targets[i].layout->name.full, arena);
     plan_free(plan);
-    return rc;
+    return database_end_read(catalog, err);
 }
