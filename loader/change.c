@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "loader/placement.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 const char *const change_kind_names[CHANGE_KIND_COUNT] = {
@@ -96,6 +97,7 @@ static void record_files(struct database *db, int64_t id, const char *name,
 static void record_table(struct database *db, int64_t id, const struct table_change *table)
 {
     static const struct manifest_table absent;
+    assert(table->before || table->after);
     const struct manifest_table *before = table->before ? &table->before->content : &absent;
     const struct manifest_table *after = table->after ? &table->after->content : &absent;
     const char *name = stored_table_name(table->after ? table->after : table->before);

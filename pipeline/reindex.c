@@ -63,13 +63,14 @@ static bool finder_is_behind(const struct row_finder *finder, struct bytes row)
 
 static int finder_reach(struct row_finder *finder, struct bytes row, struct error *err)
 {
-    for (int steps = 0; steps < MAX_STEPS && finder_is_behind(finder, row); steps++)
-        if (finder_step(finder, err) < 0)
-            return -1;
-    if (finder->cursor && !finder_is_behind(finder, row))
-        return 0;
-    if (finder->cursor)
+    if (finder->cursor) {
+        for (int steps = 0; steps < MAX_STEPS && finder_is_behind(finder, row); steps++)
+            if (finder_step(finder, err) < 0)
+                return -1;
+        if (!finder_is_behind(finder, row))
+            return 0;
         finder->cursor->close(finder->cursor);
+    }
     buffer_assign(&finder->start, row);
     finder->scan.rows.start = buffer_bytes(&finder->start);
     finder->cursor = table_reader_scan(finder->reader, &finder->scan);

@@ -1,4 +1,4 @@
-"""A kill cannot show a missing sync, so these tests replay the trace as a power cut would see it."""
+"""A kill cannot show a missing sync, so these replay the trace as a power cut would see it."""
 
 from pathlib import PurePath
 
@@ -46,9 +46,9 @@ def risks_of_commit(calls, store, new_files):
     for call in (c for c in calls if c.succeeded):
         path = PurePath(call.paths[0])
         takes_away = call.name in tracing.REMOVALS + tracing.RENAMES + tracing.WRITES
-        if takes_away and path.is_relative_to(store / "data"):
-            if not committed or disk.at_risk(journal):
-                risks.append(f"{path} is touched before the commit is durable")
+        is_durable = committed and not disk.at_risk(journal)
+        if takes_away and path.is_relative_to(store / "data") and not is_durable:
+            risks.append(f"{path} is touched before the commit is durable")
         if call.name in tracing.REMOVALS and path == journal and not committed:
             committed = True
             risks += [f"{p} is not synced at the commit" for p in needed if disk.at_risk(p)]
