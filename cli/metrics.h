@@ -1,5 +1,4 @@
-/* --metrics: how a run went, in Prometheus's text format, for the node exporter's textfile
- * collector. */
+/* --metrics: how a run went, as a text file for Prometheus's node exporter. */
 #pragma once
 
 #include "cli/call.h"

@@ -14,8 +14,7 @@
 
 #define PIECE_SIZE (8 * MIB)
 
-/* Stepping over this many cells costs about as much as a seek, which decodes a block of each file.
- */
+/* Stepping over this many cells costs about a seek, which decodes a block of each file. */
 #define MAX_STEPS 4096
 
 /* Finds ascending rows of a range. All zeros but the reader and the scan's range is a fresh one. */

@@ -25,8 +25,7 @@ struct rewrite {
     const char *dir; /* as for the table writer */
 };
 
-/* Sets the files of `made`, which are synced, and its count of rows. The records live in the arena.
- */
+/* Sets the rows of `made`, and its files, which are synced. Their records live in the arena. */
 int rewrite_files(const struct rewrite *rewrite, const struct resources *resources,
                   struct arena *arena, struct manifest_table *made, struct error *err);
 

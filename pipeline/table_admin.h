@@ -1,8 +1,7 @@
 /* The commands that change a store's tables without loading anything.
  *
- * Each takes the turns that it needs, and makes one change, whose number it gives. It gives 0 if
- * the table is as asked already, so that a command is safe to repeat. Names are as a user gives
- * them. */
+ * Each takes names as a user gives them, waits for its turns, and makes one change, whose number it
+ * gives. It gives 0 if the table is as asked already, so that a command is safe to repeat. */
 #pragma once
 
 #include "base/resources.h"
