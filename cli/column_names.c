@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <strings.h>
+
 static const char *printable(struct bytes raw, struct arena *arena)
 {
     struct buffer text = {0};
@@ -54,6 +56,15 @@ static int refuse_name(const struct table_layout *layout, const char *what, cons
                      *hint.text ? hint.text : "; a column's full name is FAMILY:QUALIFIER");
 }
 
+/* NAME or FAMILY.NAME, which SQL puts in capitals. */
+static bool is_sql_name(const struct column_layout *column, const char *word)
+{
+    size_t len = strlen(column->family);
+    return !strcasecmp(word, column->field) ||
+           (!strncasecmp(word, column->family, len) && word[len] == '.' &&
+            !strcasecmp(word + len + 1, column->field));
+}
+
 /* How many columns go by that name. Those that the layout lists come before its patterns. */
 static size_t find_by_name(const struct table_layout *layout, const char *word, struct bytes name,
                            struct scan_column *found)
@@ -61,7 +72,8 @@ static size_t find_by_name(const struct table_layout *layout, const char *word, 
     size_t matches = 0;
     for (size_t i = 0; i < layout->column_count; i++) {
         const struct column_layout *c = &layout->columns[i];
-        bool by_field = c->field && !strcmp(c->field, word);
+        bool by_field =
+            c->field && (layout->phoenix ? is_sql_name(c, word) : !strcmp(c->field, word));
         if (!c->is_pattern && (by_field || bytes_equal(c->qualifier, name))) {
             *found = (struct scan_column){bytes_of_string(c->family), c->qualifier, false};
             matches++;
@@ -114,6 +126,10 @@ struct column_layout *column_declare(const struct source_table *table, struct ta
         return NULL;
     }
     const struct column_layout *known = layout_find_column(layout, named.family, named.qualifier);
+    if (!known && layout->phoenix) {
+        refuse_name(layout, "column", word, arena, err);
+        return NULL;
+    }
     if (!known || known->is_pattern) {
         struct column_layout column = {
             .family = (const char *)arena_bytes(arena, named.family).data,

@@ -2,6 +2,7 @@
 #include "cli/column_names.h"
 #include "cli/lines.h"
 #include "schema/decoder.h"
+#include "schema/phoenix/rows.h"
 
 #include <strings.h>
 
@@ -62,7 +63,9 @@ static void add_column(struct shaper *s, struct bytes family, struct bytes quali
                        const struct column_layout *listed)
 {
     const char *name = listed ? column_short_name(listed, s->arena) : "";
-    if (!*name || is_taken(&s->shape, name))
+    if (listed && s->shape.layout->phoenix)
+        name = phoenix_column_name(s->shape.layout, listed, s->arena);
+    else if (!*name || is_taken(&s->shape, name))
         name = column_full_name(family, qualifier, s->arena);
     if (listed)
         s->shape.field_of_column[listed - s->shape.layout->columns] = s->shape.count;
@@ -128,7 +131,7 @@ static bool columns_are_known(const struct table_layout *layout, const struct sc
     for (size_t i = 0; !scan->column_count && i < layout->column_count; i++)
         if (layout->columns[i].is_pattern)
             return false;
-    return scan->column_count || layout->column_count;
+    return scan->column_count || layout->column_count || layout->phoenix;
 }
 
 struct line_shape line_shape_for(const struct table_layout *layout,

@@ -78,6 +78,8 @@ static inline void set_cell_value(struct line_reader *r, size_t field,
         set_value(line, field, &(struct value){.type = TYPE_LONG, .integer = count});
     } else {
         set_value(line, field, value);
+        if (value->missing && r->shape->layout->phoenix)
+            line->fields[field].kind = FIELD_ABSENT; /* NULL */
     }
 }
 
@@ -129,6 +131,18 @@ static inline int add_to_row(struct line_reader *r, struct error *err)
     return 0;
 }
 
+static void add_defaults(struct line_reader *r)
+{
+    const struct table_layout *layout = r->shape->layout;
+    for (size_t i = 0; layout->phoenix && i < layout->column_count; i++) {
+        size_t field = r->shape->field_of_column[i];
+        if (!field || !layout->columns[i].sql.fallback.len || r->line.fields[field].start)
+            continue;
+        struct value fallback = decoder_default(r->decoder, &layout->columns[i]);
+        set_value(&r->line, field, &fallback);
+    }
+}
+
 static int next_row(struct line_reader *r, struct error *err)
 {
     int got = r->has_cell ? 1 : r->cells ? r->cells->next(r->cells, &r->cell, err) : 0;
@@ -141,6 +155,7 @@ static int next_row(struct line_reader *r, struct error *err)
             return -1;
         got = r->cells->next(r->cells, &r->cell, err);
     } while (got > 0 && cursor_part_is(r->cell.row, &r->row));
+    add_defaults(r);
     r->has_cell = got > 0;
     if (!got)
         r->cells = NULL;
@@ -158,7 +173,8 @@ static size_t set_column(struct line_reader *r, size_t field)
         end_field(line, field++, start, FIELD_TEXT);
         start = line->text.len;
     }
-    struct bytes qualifier = r->cell.qualifier;
+    const struct column_layout *column = r->shape->layout->phoenix ? r->values->column : NULL;
+    struct bytes qualifier = column ? bytes_of_string(column->field) : r->cell.qualifier;
     if (text_utf8_prefix(qualifier) == qualifier.len)
         buffer_append(&line->text, qualifier);
     else

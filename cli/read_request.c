@@ -4,6 +4,7 @@
 #include "cli/column_names.h"
 #include "formats/value_parser.h"
 #include "reader/filter/filter.h"
+#include "schema/phoenix/rows.h"
 
 #include <strings.h>
 
@@ -103,6 +104,26 @@ static int read_index(struct read_request *r, struct call *call, struct error *e
     return r->query.index_table ? 0 : -1;
 }
 
+/* A column that is named as in SQL is read as SELECT does: from whichever cell holds it, and with
+ * the marker, so that a row in which it is NULL is found too. */
+static void scan_phoenix_cells(struct read_request *r, const char **names, struct arena *arena)
+{
+    const struct table_layout *layout = r->query.table->layout;
+    struct scan_column *cells = ARENA_ARRAY(arena, struct scan_column, r->column_count + 1);
+    cells[r->column_count] = (struct scan_column){bytes_of_string(layout->phoenix->marker_family),
+                                                  phoenix_marker_qualifier(layout), false};
+    for (size_t i = 0; i < r->column_count; i++) {
+        cells[i] = r->columns[i];
+        const struct column_layout *column =
+            layout_find_column(layout, cells[i].family, cells[i].qualifier);
+        if (column && !strchr(names[i], ':')) {
+            cells[i].qualifier = phoenix_cell_qualifier(layout, column);
+            r->query.scan.column_count = r->column_count + 1;
+        }
+    }
+    r->query.scan.columns = cells;
+}
+
 static int read_columns(struct read_request *r, struct call *call, struct error *err)
 {
     size_t count;
@@ -111,8 +132,10 @@ static int read_columns(struct read_request *r, struct call *call, struct error 
     for (size_t i = 0; i < count; i++)
         if (column_find(r->query.table, names[i], &call->arena, &columns[i], err) < 0)
             return error_wrap(err, "--columns");
-    r->query.scan.columns = columns;
-    r->query.scan.column_count = count;
+    r->columns = r->query.scan.columns = columns;
+    r->column_count = r->query.scan.column_count = count;
+    if (r->query.table->layout->phoenix && count)
+        scan_phoenix_cells(r, names, &call->arena);
     return 0;
 }
 
@@ -157,6 +180,9 @@ static int read_types(struct read_request *r, struct call *call, struct error *e
 {
     size_t count;
     const char **items = option_list(call, "type", &count);
+    if (count && r->query.table->layout->phoenix)
+        return error_set(err, ERROR_USAGE,
+                         "--type: the columns of a Phoenix table have their types already");
     r->layout = open_to_columns(r->query.table->layout, &call->arena);
     for (size_t i = 0; i < count; i++)
         if (read_type(r, items[i], &call->arena, err) < 0)

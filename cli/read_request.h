@@ -7,6 +7,8 @@
 struct read_request {
     struct source source;
     struct table_query query;
+    const struct scan_column *columns; /* to show; in a Phoenix table the query's are other cells */
+    size_t column_count;
     /* How to decode what it gives: the table's layout, with --type laid over it. */
     struct table_layout *layout;
 };

@@ -164,10 +164,13 @@ static int print_requested(struct call *call, const struct read_request *request
         .for_people = format == RESULT_TABLE,
         .for_import = format == RESULT_CSV,
     };
+    struct scan shown = query->scan;
+    shown.columns = request->columns;
+    shown.column_count = request->column_count;
     struct printer printer = {
         .format = format,
-        .shape = line_shape_for(request->layout, query->table->layout, &query->scan, wishes,
-                                &call->arena),
+        .shape =
+            line_shape_for(request->layout, query->table->layout, &shown, wishes, &call->arena),
         .to_terminal = output_is_terminal(),
     };
     bool is_get = call->operand_count > 1;

@@ -153,8 +153,12 @@ static void print_layout(const struct table_layout *layout, struct arena *arena)
         print_family(&layout->families[i]);
     for (size_t i = 0; i < layout->column_count; i++) {
         const struct column_layout *column = &layout->columns[i];
-        print_field(i ? "" : "Columns", "%s:%s %s", column->family,
-                    phrase_key(column->qualifier).text, value_type_names[column->type]);
+        if (layout->phoenix)
+            print_field(i ? "" : "Columns", "%s.%s %s", column->family, column->field,
+                        sql_type_name(&column->sql.type).text);
+        else
+            print_field(i ? "" : "Columns", "%s:%s %s", column->family,
+                        phrase_key(column->qualifier).text, value_type_names[column->type]);
     }
     for (size_t i = 0; i < layout->index_count; i++) {
         const struct table_layout *index = layout->indexes[i].table;

@@ -66,3 +66,16 @@ bool binary_decode(struct buffer *out, enum binary_format format, struct bytes t
         return true;
     }
 }
+
+void base64_append(struct buffer *out, struct bytes raw)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t at = 0; at < raw.len; at += 3) {
+        uint8_t group[4] = {0};
+        size_t count = raw.len - at < 3 ? raw.len - at : 3;
+        uint32_t bits = load_be32(memcpy(group, raw.data + at, count));
+        uint8_t *text = buffer_extend(out, 4);
+        for (size_t i = 0; i < 4; i++)
+            text[i] = i <= count ? (uint8_t)digits[bits >> (26 - 6 * i) & 63] : '=';
+    }
+}

@@ -22,3 +22,29 @@ struct civil_time civil_time_of(struct instant time)
         .nanos = of_day % 1000 * NANOS_PER_MILLI + time.nanos,
     };
 }
+
+/* How many days a Julian date comes after the Gregorian one of the same name. */
+static int64_t julian_lag(int64_t millis)
+{
+    struct civil_time t = civil_time_of((struct instant){millis, 0});
+    int years = t.year - (t.month <= 2);
+    return (years / 100 - years / 400 - 2) * (SECONDS_PER_DAY * 1000LL);
+}
+
+bool millis_to_julian(int64_t *millis)
+{
+    *millis += julian_lag(*millis);
+    return *millis < GREGORIAN_START;
+}
+
+bool millis_from_julian(int64_t *millis)
+{
+    const int64_t day = SECONDS_PER_DAY * 1000LL;
+    for (int64_t lag = -2 * day; lag <= 10 * day; lag += day) {
+        if (*millis >= INSTANT_MIN + lag && julian_lag(*millis - lag) == lag) {
+            *millis -= lag;
+            return true;
+        }
+    }
+    return false;
+}

@@ -58,3 +58,9 @@ static inline int weekday_of_days(int64_t days)
 }
 
 struct civil_time civil_time_of(struct instant time);
+
+/* Java's older classes, and so Phoenix, use the Julian calendar before 15 October 1582. These give
+ * the instant that has the same date and time in the other calendar; false if there is none. */
+#define GREGORIAN_START (-12219292800000)
+bool millis_to_julian(int64_t *millis);
+bool millis_from_julian(int64_t *millis);

@@ -28,6 +28,14 @@ const struct sql_kind_info sql_kinds[SQL_KIND_COUNT] = {
     [SQL_TIMESTAMP] = {"TIMESTAMP", TYPE_TIMESTAMP, 12},
 };
 
+enum sql_kind sql_kind_named(const char *name)
+{
+    enum sql_kind kind = SQL_KIND_COUNT - 1;
+    while (kind != SQL_NONE && strcmp(name, sql_kinds[kind].name) != 0)
+        kind--;
+    return kind;
+}
+
 struct sql_type sql_type_for(enum value_type type)
 {
     static const enum sql_kind kinds[TYPE_COUNT] = {
@@ -103,7 +111,7 @@ static uint8_t *store_decimal(uint8_t *at, const struct sql_type *type, const st
                               struct error *err)
 {
     struct decimal number = value->decimal;
-    if (type->size && !type->is_array) {
+    if (type->size) {
         if (number.unscaled && decimal_digits(&number) - number.scale > type->size - type->scale)
             return refuse(type, value, "it has too many digits before the point", err);
         number = decimal_truncated(number, type->scale);
@@ -199,6 +207,15 @@ static uint8_t *store_number(uint8_t *at, const struct sql_type *type, const str
                                        : at + width;
 }
 
+static uint8_t *store_julian(uint8_t *at, const struct sql_type *type, const struct value *value,
+                             struct error *err)
+{
+    struct value shifted = *value;
+    if (!millis_to_julian(&shifted.time.millis))
+        return refuse(type, value, "its calendar goes from 4 to 15 October 1582", err);
+    return store_number(at, type, type->is_unsigned ? value : &shifted, err);
+}
+
 static bool load_number(const struct sql_type *type, struct bytes stored, struct value *out)
 {
     size_t width = stored.len < 8 ? stored.len : 8;
@@ -218,16 +235,24 @@ static bool load_number(const struct sql_type *type, struct bytes stored, struct
         return true;
     uint32_t nanos = type->kind == SQL_TIMESTAMP ? load_be32(stored.data + 8) : 0;
     out->time.nanos = (int32_t)nanos;
+    if (type->is_julian && out->time.millis < GREGORIAN_START &&
+        !millis_from_julian(&out->time.millis))
+        return false;
     return nanos < NANOS_PER_MILLI && instant_in_range(out->time.millis);
 }
 
 uint8_t *sql_store(uint8_t *at, const struct sql_type *type, const struct value *value,
                    struct error *err)
 {
+    bool is_binary = !type->is_array && sql_kinds[type->kind].holder == TYPE_BYTES;
+    if (value->type == TYPE_BYTES && !is_binary)
+        return store_bytes(at, value->bytes);
     if (type->kind <= SQL_BINARY)
         return store_string(at, type, value, err);
     if (type->kind == SQL_DECIMAL)
         return store_decimal(at, type, value, err);
+    if (type->is_julian && value->time.millis < GREGORIAN_START)
+        return store_julian(at, type, value, err);
     if (type->kind != SQL_BOOLEAN)
         return store_number(at, type, value, err);
     *at = (uint8_t)value->integer;
@@ -236,10 +261,11 @@ uint8_t *sql_store(uint8_t *at, const struct sql_type *type, const struct value 
 
 bool sql_load(const struct sql_type *type, struct bytes stored, struct value *out)
 {
-    while (type->kind == SQL_CHAR && stored.len && stored.data[stored.len - 1] == ' ')
+    while (type->kind == SQL_CHAR && !type->is_array && stored.len &&
+           stored.data[stored.len - 1] == ' ')
         stored.len--;
-    *out = value_of_string(sql_kinds[type->kind].holder, stored);
-    if (!stored.len || type->kind <= SQL_BINARY)
+    *out = value_of_string(sql_holder(type), stored);
+    if (!stored.len || type_is_string(out->type))
         return true;
     if (type->kind == SQL_DECIMAL)
         return load_decimal(stored, &out->decimal);

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "formats/binary_text.h"
 #include "formats/real.h"
+#include "formats/sql_text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -34,7 +35,13 @@ struct value_parser {
 
     int64_t most; /* of an integer type */
 
+    bool rounds; /* a decimal with too many digits, as Phoenix does */
+
     enum binary_format binary;
+
+    struct sql_type array;
+    const struct value_parser *elements; /* NULL unless it is an array */
+    char delimiter;
 
     const struct time_format *format;
     const struct zone *zone; /* NULL for UTC */
@@ -118,9 +125,28 @@ static int refuse_length(struct bytes text, struct error *err)
                   DECIMAL_MAX_DIGITS, DECIMAL_MAX_SCALE);
 }
 
+/* Half up. `plain` is a sign, digits and an exponent. */
+static bool round_digits(const char *plain, struct decimal *out)
+{
+    const char *digits = plain + strspn(plain, "+-0");
+    const char *end = strchr(digits, 'e');
+    long long scale = -strtoll(end + 1, NULL, 10) - (end - digits - DECIMAL_MAX_DIGITS);
+    if (end - digits <= DECIMAL_MAX_DIGITS || llabs(scale) >= DECIMAL_MAX_SCALE)
+        return false;
+    *out = (struct decimal){0, (int32_t)scale};
+    for (int i = 0; i < DECIMAL_MAX_DIGITS; i++)
+        out->unscaled = out->unscaled * 10 + (digits[i] - '0');
+    out->unscaled += digits[DECIMAL_MAX_DIGITS] >= '5';
+    out->unscaled *= *plain == '-' ? -1 : 1;
+    *out = decimal_stripped(*out);
+    return true;
+}
+
 static int parse_long_number(const struct value_parser *p, struct bytes text, bool scaled,
                              struct buffer *room, struct value *out, struct error *err)
 {
+    if (!scaled && p->rounds && round_digits(buffer_string(room), &out->decimal))
+        return 0;
     if (scaled || !type_is_real(p->type))
         return refuse_length(text, err);
     const char *plain = buffer_string(room);
@@ -257,11 +283,14 @@ static int parse_time(const struct value_parser *p, struct bytes text, struct va
     return 0;
 }
 
-static int parse_bytes(const struct value_parser *p, struct bytes text, struct buffer *room,
-                       struct value *out, struct error *err)
+static int parse_bytes(const struct value_parser *p, struct bytes text, const struct decimal *scale,
+                       struct buffer *room, struct value *out, struct error *err)
 {
     room->len = 0;
-    if (!binary_decode(room, p->binary, text))
+    if (p->elements &&
+        sql_parse_array(&p->array, p->elements, p->delimiter, text, scale, room, err) < 0)
+        return -1;
+    if (!p->elements && !binary_decode(room, p->binary, text))
         return refuse(text, err, "is not %s", binary_format_names[p->binary]);
     *out = value_of_string(TYPE_BYTES, buffer_bytes(room));
     return 0;
@@ -298,7 +327,7 @@ static int parse_any(const struct value_parser *p, struct bytes text, const stru
         return 0;
     switch (p->type) {
     case TYPE_BYTES:
-        return p->binary == BINARY_RAW ? 0 : parse_bytes(p, text, room, out, err);
+        return p->binary == BINARY_RAW ? 0 : parse_bytes(p, text, scale, room, out, err);
     case TYPE_BOOL:
         return parse_bool(text, out, err);
     case TYPE_TIMESTAMP:
@@ -454,8 +483,9 @@ static parse_function *choose_shortcut(const struct value_parser *p)
     return parse_any;
 }
 
-const struct value_parser *value_parser_new(const struct value_rules *rules, struct arena *arena,
-                                            struct error *err)
+/* Without its markers. */
+static struct value_parser *new_parser(const struct value_rules *rules, struct arena *arena,
+                                       struct error *err)
 {
     struct value_parser *p = ARENA_NEW(arena, struct value_parser);
     p->type = rules->type;
@@ -467,6 +497,43 @@ const struct value_parser *value_parser_new(const struct value_rules *rules, str
         return NULL;
     if (p->type == TYPE_BYTES && rules->format && set_binary_format(p, rules->format, err) < 0)
         return NULL;
+    p->parse = choose_shortcut(p);
+    return p;
+}
+
+static struct value_parser *new_sql_parser(struct value_rules rules, struct arena *arena,
+                                           struct error *err)
+{
+    const struct sql_type *sql = rules.sql;
+    rules.type = sql_kinds[sql->kind].holder;
+    if (rules.type == TYPE_BYTES && !rules.format)
+        rules.format = binary_format_names[BINARY_BASE64];
+    if (sql->kind == SQL_TIMESTAMP && rules.fine_time == FINE_TIME_REFUSE)
+        rules.fine_time = FINE_TIME_KEEP;
+    struct value_parser *scalar = new_parser(&rules, arena, err);
+    if (scalar)
+        scalar->rounds = sql->kind == SQL_DECIMAL;
+    if (!scalar || !sql->is_array)
+        return scalar;
+
+    struct value_parser *p = ARENA_NEW(arena, struct value_parser);
+    *p = (struct value_parser){.type = TYPE_BYTES,
+                               .trim = scalar->trim,
+                               .array = *sql,
+                               .elements = scalar,
+                               .delimiter = rules.array_delimiter};
+    if (!p->delimiter)
+        p->delimiter = SQL_ARRAY_DELIMITER;
+    return p;
+}
+
+const struct value_parser *value_parser_new(const struct value_rules *rules, struct arena *arena,
+                                            struct error *err)
+{
+    struct value_parser *p =
+        rules->sql ? new_sql_parser(*rules, arena, err) : new_parser(rules, arena, err);
+    if (!p)
+        return NULL;
     for (size_t i = 0; i < rules->missing_count; i++)
         add_marker(p, rules->missing[i], "", arena);
     for (size_t i = 0; i < rules->replace_count; i++)
@@ -475,19 +542,31 @@ const struct value_parser *value_parser_new(const struct value_rules *rules, str
     return p;
 }
 
-int value_parse_word(enum value_type type, const char *text, struct arena *arena, struct value *out,
-                     struct error *err)
+static int parse_word(struct value_rules rules, const char *text, struct arena *arena,
+                      struct value *out, struct error *err)
 {
-    const struct value_rules rules = {.type = type, .fine_time = FINE_TIME_KEEP};
     const struct value_parser *parser = value_parser_new(&rules, arena, err);
     struct buffer room = {0};
     int rc = value_parse(parser, arena_bytes(arena, bytes_of_string(text)), NULL, &room, out, err);
     if (rc < 0)
         err->code = ERROR_USAGE;
-    else if (type == TYPE_BYTES)
+    else if (out->type == TYPE_BYTES)
         out->bytes = arena_bytes(arena, out->bytes);
     buffer_release(&room);
     return rc;
+}
+
+int value_parse_word(enum value_type type, const char *text, struct arena *arena, struct value *out,
+                     struct error *err)
+{
+    return parse_word((struct value_rules){.type = type, .fine_time = FINE_TIME_KEEP}, text, arena,
+                      out, err);
+}
+
+int value_parse_sql_word(const struct sql_type *type, const char *text, struct arena *arena,
+                         struct value *out, struct error *err)
+{
+    return parse_word((struct value_rules){.sql = type}, text, arena, out, err);
 }
 
 bool value_parse_spelled(enum value_type type, const struct time_format *format, struct bytes text,

@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "formats/number_syntax.h"
+#include "formats/sql_value.h"
 #include "formats/time_format.h"
 #include "formats/value.h"
 #include "formats/zone.h"
@@ -40,6 +41,11 @@ struct value_rules {
     const char *zone;            /* `zone:`, --zone; for times that state none. NULL is UTC */
     enum repeated_time repeated; /* `ambiguous: earlier|later` */
     enum fine_time fine_time;
+
+    /* For a column of a Phoenix table, whose type then decides `type`. Binary is base64 by default.
+     * The other rules apply to the elements of an array, but for the markers. */
+    const struct sql_type *sql;
+    char array_delimiter; /* --array-delimiter; 0 for the default */
 };
 
 /* It never changes, so threads may share it. */
@@ -60,6 +66,10 @@ int value_parse(const struct value_parser *parser, struct bytes text, const stru
  * for TYPE_DECIMAL. Bad text is ERROR_USAGE. */
 int value_parse_word(enum value_type type, const char *text, struct arena *arena, struct value *out,
                      struct error *err);
+
+/* The same, for a column of a Phoenix table. */
+int value_parse_sql_word(const struct sql_type *type, const char *text, struct arena *arena,
+                         struct value *out, struct error *err);
 
 /* Reads what value_store_text wrote, or with a format what time_store wrote. */
 bool value_parse_spelled(enum value_type type, const struct time_format *format, struct bytes text,

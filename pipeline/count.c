@@ -83,9 +83,12 @@ static int add_cell(struct counter *counter, const struct cell *cell, struct err
     size_t count;
     const struct column_value *values = decoder_read_cell(counter->decoder, cell, &count);
     for (const struct column_value *v = values; v < values + count; v++) {
-        for (size_t i = 0; i < counter->tally.column_count && !v->value.missing; i++) {
+        for (size_t i = 0; i < counter->tally.column_count; i++) {
             struct summed_column *summed = &counter->tally.columns[i];
             if (summed->column != v->column)
+                continue;
+            summed->last_row = counter->tally.rows;
+            if (v->value.missing)
                 continue;
             if (!add_value(&summed->sum, &v->value, v->column->type, &counter->room))
                 return refuse_value(cell, &v->value, err);
@@ -95,6 +98,18 @@ static int add_cell(struct counter *counter, const struct cell *cell, struct err
     return 0;
 }
 
+/* For a row that has ended: Phoenix's DEFAULT stands in for each cell that it lacked. */
+static void add_defaults(struct counter *counter)
+{
+    for (size_t i = 0; i < counter->tally.column_count; i++) {
+        struct summed_column *summed = &counter->tally.columns[i];
+        if (summed->last_row == counter->tally.rows || !summed->column->sql.fallback.len)
+            continue;
+        struct value fallback = decoder_default(counter->decoder, summed->column);
+        summed->sum.count += add_value(&summed->sum, &fallback, fallback.type, &counter->room);
+    }
+}
+
 static int count_cells(struct counter *counter, struct cursor *cells, struct error *err)
 {
     struct cell cell;
@@ -102,12 +117,14 @@ static int count_cells(struct counter *counter, struct cursor *cells, struct err
     while ((got = cells->next(cells, &cell, err)) > 0) {
         counter->tally.cells++;
         if (!cursor_part_is(cell.row, &counter->row)) {
+            add_defaults(counter);
             counter->tally.rows++;
             buffer_assign(&counter->row, cell.row);
         }
         if (counter->decoder && cell.type == CELL_PUT && add_cell(counter, &cell, err) < 0)
             return -1;
     }
+    add_defaults(counter);
     return got;
 }
 

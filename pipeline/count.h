@@ -15,6 +15,7 @@ struct sum {
 struct summed_column {
     const struct column_layout *column; /* one of the layout's columns, and no pattern */
     struct sum sum;
+    uint64_t last_row; /* while counting: the number of the last row that had the column */
 };
 
 struct tally {

@@ -1,6 +1,9 @@
 #include "schema/decoder.h"
 
 #include "base/memory.h"
+#include "formats/sql_array.h"
+#include "formats/sql_text.h"
+#include "schema/phoenix/rows.h"
 
 #include <stdlib.h>
 
@@ -24,8 +27,11 @@ struct decoder {
 
     struct named_column *columns; /* in the order of cells, without patterns */
     size_t column_count;
-    size_t expected; /* the one after the last that was found */
-    struct column_value result;
+    size_t expected;              /* the one after the last that was found */
+    struct column_value *results; /* room for every column */
+    struct buffer
+        *rooms; /* for text made of Phoenix's values: one for each column, then key field */
+    size_t room_count;
 };
 
 static int compare_columns(const void *left, const void *right)
@@ -57,6 +63,10 @@ struct decoder *decoder_new(const struct table_layout *layout)
     struct decoder *d = NEW(struct decoder);
     d->layout = layout;
     list_key_fields(d);
+    size_t column_count = layout ? layout->column_count : 0;
+    d->results = ARENA_ARRAY(&d->arena, struct column_value, column_count + 1);
+    d->room_count = layout && layout->phoenix ? column_count + d->field_count : 0;
+    d->rooms = ARENA_ARRAY(&d->arena, struct buffer, d->room_count);
     for (size_t i = 0; layout && i < layout->column_count; i++) {
         const struct column_layout *column = &layout->columns[i];
         if (!column->is_pattern)
@@ -72,6 +82,8 @@ void decoder_free(struct decoder *decoder)
 {
     if (!decoder)
         return;
+    for (size_t i = 0; i < decoder->room_count; i++)
+        buffer_release(&decoder->rooms[i]);
     arena_release(&decoder->arena);
     buffer_release(&decoder->key_room);
     free(decoder);
@@ -99,6 +111,10 @@ const struct value *decoder_read_key(struct decoder *decoder, struct bytes row)
         for (size_t i = 0, kept = 0; d->shows_row && i < d->key->field_count; i++)
             if (d->readable >> i & 1)
                 fields[kept++] = fields[i];
+        for (size_t i = 0; d->room_count && i < d->key->field_count; i++)
+            if (fields[i].type == TYPE_BYTES)
+                fields[i] = sql_present(&d->key->parts[i].sql.type, fields[i].bytes,
+                                        &d->rooms[d->layout->column_count + i]);
     } else {
         for (size_t i = 0; i < d->field_count; i++)
             d->values[i] = (struct value){.type = d->fields[i].type, .missing = true};
@@ -130,10 +146,60 @@ static const struct column_layout *find_column(struct decoder *d, const struct c
     return found->column;
 }
 
+static struct column_value present(struct decoder *d, const struct column_layout *column,
+                                   struct bytes stored)
+{
+    return (struct column_value){
+        column, sql_present(&column->sql.type, stored, &d->rooms[column - d->layout->columns])};
+}
+
+static size_t read_single_cell(struct decoder *d, const struct cell *cell)
+{
+    struct value_table table;
+    if (!single_cell_open(&table, cell->value)) {
+        *d->results = (struct column_value){NULL, value_of_string(TYPE_BYTES, cell->value)};
+        return 1;
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < d->column_count; i++) {
+        const struct column_layout *column = d->columns[i].column;
+        if (!same_name(d->columns[i].family, cell->family))
+            continue;
+        struct slot_value stored = value_table_get(&table, phoenix_column_place(column));
+        if (stored.type == CELL_PUT)
+            d->results[count++] = present(d, column, bytes_of(stored.data, stored.len));
+    }
+    return count;
+}
+
+/* Like SELECT, it passes over the marker, and over what is left of a dropped column. */
+static size_t read_phoenix_cell(struct decoder *d, const struct cell *cell)
+{
+    if (d->layout->phoenix->single_cell)
+        return same_name(cell->qualifier, bytes_of_string(SINGLE_CELL_QUALIFIER))
+                   ? read_single_cell(d, cell)
+                   : 0;
+    if (same_name(cell->qualifier, phoenix_marker_qualifier(d->layout)))
+        return 0;
+    const struct column_layout *column = find_column(d, cell);
+    if (column)
+        *d->results = present(d, column, cell->value);
+    return column != NULL;
+}
+
+struct value decoder_default(struct decoder *decoder, const struct column_layout *column)
+{
+    return present(decoder, column, column->sql.fallback).value;
+}
+
 const struct column_value *decoder_read_cell(struct decoder *decoder, const struct cell *cell,
                                              size_t *count)
 {
-    struct column_value *result = &decoder->result;
+    struct column_value *result = decoder->results;
+    if (decoder->room_count) {
+        *count = read_phoenix_cell(decoder, cell);
+        return result;
+    }
     result->column = find_column(decoder, cell);
     if (!result->column)
         result->value = text_or_bytes(cell->value);

@@ -30,3 +30,6 @@ struct column_value {
  * Text and bytes point into the cell, so they have only the slack that it has. */
 const struct column_value *decoder_read_cell(struct decoder *decoder, const struct cell *cell,
                                              size_t *count);
+
+/* What a row has in a Phoenix column with a DEFAULT, if none of its cells gave a value for it. */
+struct value decoder_default(struct decoder *decoder, const struct column_layout *column);

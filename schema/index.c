@@ -2,6 +2,7 @@
 #include "schema/index.h"
 
 #include "base/memory.h"
+#include "schema/phoenix/index.h"
 #include "schema/splits.h"
 
 #include <strings.h>
@@ -232,8 +233,10 @@ bool index_same_entries(const struct index_layout *a, const struct index_layout 
                 a->table->column_count == b->table->column_count;
     for (size_t i = 0; same && i < a->table->keys->field_count; i++)
         same = same_source(&a->sources[i], &b->sources[i]);
-    for (size_t i = 0; same && i < a->table->column_count; i++)
-        same = layout_same_column(b->table, &a->table->columns[i]);
+    for (size_t i = 0; same && i < a->table->column_count; i++) {
+        const struct column_layout *other = layout_same_column(b->table, &a->table->columns[i]);
+        same = other && (!a->table->phoenix || !strcmp(other->field, a->table->columns[i].field));
+    }
     return same;
 }
 
@@ -242,14 +245,16 @@ const char *index_describe(const struct index_layout *index, struct arena *arena
     const struct table_layout *table = index->table;
     const char *text = arena_format(arena, "keyed by %s", key_describe(table->keys, arena));
     for (size_t i = 0; i < table->keys->field_count; i++)
-        if (index->sources[i].kind == SOURCE_COLUMN)
+        if (index->sources[i].kind == SOURCE_COLUMN && !table->phoenix)
             text = arena_format(
                 arena, "%s, with %s from %s", text, table->keys->fields[i].name,
                 column_quote(index->sources[i].family, index->sources[i].qualifier).text);
-    for (size_t i = 1; i < table->column_count; i++)
-        text =
-            arena_format(arena, "%s, %s%s", text, i == 1 ? "covering " : "",
-                         column_quote(table->columns[i].family, table->columns[i].qualifier).text);
+    for (size_t i = !table->phoenix; i < table->column_count; i++)
+        text = arena_format(
+            arena, "%s, %s%s", text, i == !table->phoenix ? "covering " : "",
+            table->phoenix
+                ? table->columns[i].field
+                : column_quote(table->columns[i].family, table->columns[i].qualifier).text);
     return text;
 }
 
@@ -276,7 +281,11 @@ struct target index_target(const struct target *indexed, const struct index_layo
             layout->families[i] = *kept;
     }
     struct target target = {.layout = layout, .shape = PACKED_CELLS, .indexed = indexed};
-    target.splits_fixed = splits_for_buckets(layout->keys, arena, &target.splits);
+    target.splits_fixed = splits_for_layout(layout, arena, &target.splits);
+    if (layout->phoenix) {
+        phoenix_fill_target(phoenix_rows_new(layout, arena), &target);
+        return target;
+    }
     if (layout->columns->is_pattern)
         return target;
 
@@ -296,7 +305,8 @@ struct target index_target(const struct target *indexed, const struct index_layo
 bool index_referred_row(const struct table_layout *layout, const struct index_layout *index,
                         const struct cell *cell, struct buffer *row)
 {
-    (void)layout;
+    if (layout->phoenix)
+        return phoenix_referred_row(layout, index, cell, row);
     const struct column_layout *column =
         layout_find_column(index->table, cell->family, cell->qualifier);
     if (column == index->table->columns)

@@ -1,15 +1,9 @@
 #include "schema/index.h"
 
 #include "base/memory.h"
+#include "schema/phoenix/index.h"
 
 #include <stdlib.h>
-
-/* A row's entry. Its values point into the row's cells. */
-struct index_entry {
-    bool exists;
-    struct buffer key;
-    struct slot_value *values; /* one for each of the index's columns */
-};
 
 struct index_maker {
     const struct index_layout *index;
@@ -18,6 +12,7 @@ struct index_maker {
     size_t table;
     int64_t timestamp;
     bool reads_key;
+    struct phoenix_indexer *phoenix; /* if so, it makes the entries */
 
     struct index_entry before, after;
     struct value row_fields[KEY_MAX_FIELDS];
@@ -26,6 +21,12 @@ struct index_maker {
     struct buffer row_room;
     struct buffer rooms[KEY_MAX_FIELDS]; /* copies of cells' values, for the slack after them */
 };
+
+/* An entry that is a cell counts as one. */
+static size_t slot_count(const struct index_maker *m)
+{
+    return size_max(m->target->slot_count, 1);
+}
 
 struct index_maker *index_maker_new(const struct target *targets, size_t table, int64_t timestamp,
                                     struct error *err)
@@ -44,8 +45,9 @@ struct index_maker *index_maker_new(const struct target *targets, size_t table, 
     m->target = target;
     m->table = table;
     m->timestamp = timestamp;
-    m->before.values = NEW_ARRAY(struct slot_value, index->table->column_count);
-    m->after.values = NEW_ARRAY(struct slot_value, index->table->column_count);
+    m->phoenix = indexed->phoenix ? phoenix_indexer_new(indexed, index) : NULL;
+    m->before.values = NEW_ARRAY(struct slot_value, slot_count(m));
+    m->after.values = NEW_ARRAY(struct slot_value, slot_count(m));
     for (size_t i = 0; i < index->table->keys->field_count; i++) {
         const struct index_source *source = &index->sources[i];
         bool in_key = source->kind == SOURCE_KEY_FIELD;
@@ -62,6 +64,9 @@ void index_maker_free(struct index_maker *maker)
     for (size_t i = 0; i < KEY_MAX_FIELDS; i++)
         buffer_release(&maker->rooms[i]);
     buffer_release(&maker->row_room);
+    phoenix_indexer_free(maker->phoenix);
+    buffer_release(&maker->before.room);
+    buffer_release(&maker->after.room);
     buffer_release(&maker->before.key);
     buffer_release(&maker->after.key);
     free(maker->before.values);
@@ -69,28 +74,20 @@ void index_maker_free(struct index_maker *maker)
     free(maker);
 }
 
-static const struct cell *find_cell(struct row_state row, const char *family,
-                                    struct bytes qualifier)
-{
-    for (size_t i = 0; i < row.count; i++)
-        if (bytes_equal(row.cells[i].qualifier, qualifier) &&
-            bytes_equal(row.cells[i].family, bytes_of_string(family)))
-            return &row.cells[i];
-    return NULL;
-}
-
 bool index_maker_reads(const struct index_maker *maker, struct bytes family, struct bytes qualifier)
 {
+    if (maker->phoenix)
+        return phoenix_indexer_reads(maker->phoenix, family, qualifier);
     const struct table_layout *table = maker->index->table;
     const struct cell cell = {.family = family, .qualifier = qualifier};
     const struct row_state row = {true, &cell, 1};
     for (size_t i = 0; i < table->keys->field_count; i++) {
         const struct index_source *source = &maker->index->sources[i];
-        if (source->kind == SOURCE_COLUMN && find_cell(row, source->family, source->qualifier))
+        if (source->kind == SOURCE_COLUMN && row_find_cell(row, source->family, source->qualifier))
             return true;
     }
     for (size_t i = 1; i < table->column_count; i++)
-        if (find_cell(row, table->columns[i].family, table->columns[i].qualifier))
+        if (row_find_cell(row, table->columns[i].family, table->columns[i].qualifier))
             return true;
     return false;
 }
@@ -104,7 +101,7 @@ static int read_field(struct index_maker *m, size_t at, struct bytes key, struct
         return 0;
     struct bytes stored = key;
     if (source->kind == SOURCE_COLUMN) {
-        const struct cell *cell = find_cell(row, source->family, source->qualifier);
+        const struct cell *cell = row_find_cell(row, source->family, source->qualifier);
         stored = cell ? cell->value : bytes_of(NULL, 0);
     }
     buffer_assign(&m->rooms[at], stored);
@@ -127,6 +124,8 @@ static int make_entry(struct index_maker *m, struct bytes key, struct row_state 
     entry->exists = false;
     if (!row.exists)
         return 0;
+    if (m->phoenix)
+        return phoenix_make_entry(m->phoenix, key, row, entry, err);
     if (m->reads_key && !key_decode(m->row_key, key, &m->row_room, m->row_fields))
         return error_set(err, ERROR_REFUSED, "its key cannot be taken apart in just one way");
     for (size_t i = 0; i < table->keys->field_count; i++) {
@@ -139,7 +138,7 @@ static int make_entry(struct index_maker *m, struct bytes key, struct row_state 
     entry->values[0] = put_of(key);
     for (size_t i = 1; i < table->column_count; i++) {
         const struct cell *cell =
-            find_cell(row, table->columns[i].family, table->columns[i].qualifier);
+            row_find_cell(row, table->columns[i].family, table->columns[i].qualifier);
         entry->values[i] = cell ? put_of(cell->value) : (struct slot_value){0};
     }
     entry->key.len = 0;
@@ -161,13 +160,14 @@ static void pack_entry(const struct index_maker *m, const struct index_entry *en
         pack_cell(batch, origin, m->table, 0, &cell);
         return;
     }
-    size_t room = 1 + entry->key.len;
+    size_t room = 1 + entry->key.len + sizeof entry->timestamp;
     for (size_t i = 0; i < m->target->slot_count; i++)
         room += PACKED_SLOT_OVERHEAD + values[i].len;
     uint8_t *at = batch_begin_entry(batch, room);
     *at = (uint8_t)m->table;
     uint8_t *key_end = store_padded(at + 1, entry->key.data, entry->key.len);
-    at = key_end;
+    at = m->target->shape == PACKED_TIMED_ROWS ? store_be64(key_end, (uint64_t)entry->timestamp)
+                                               : key_end;
     for (size_t i = 0; i < m->target->slot_count; i++) {
         if (values[i].type == CELL_PUT) /* which may have no slack for pack_slot */
             at = store_bytes(store_varint(at, PACKED_VALUE + values[i].len),
@@ -190,7 +190,7 @@ int index_maker_change(struct index_maker *maker, struct bytes row, struct row_s
 
     bool in_place =
         old->exists && new->exists &&bytes_equal(buffer_bytes(&old->key), buffer_bytes(&new->key));
-    for (size_t i = 0; old->exists && i < maker->index->table->column_count; i++) {
+    for (size_t i = 0; old->exists && i < slot_count(maker); i++) {
         struct slot_value *value = in_place ? &new->values[i] : &old->values[i];
         if (old->values[i].type == CELL_PUT && (!in_place || value->type == CELL_NONE))
             *value = (struct slot_value){.type = CELL_DELETE_COLUMN};

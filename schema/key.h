@@ -13,15 +13,26 @@
 
 struct key_part {
     bool descending;
-    struct sql_type sql; /* if left at zeros, key_bind takes it from the field's type */
+    bool is_row_timestamp;
+    struct sql_column sql; /* if left at zeros, key_bind takes it from the field's type */
+};
+
+/* The three differ only in what they make of missing values. */
+enum key_dialect {
+    KEY_PLAIN,
+    KEY_PHOENIX,
+    KEY_PHOENIX_INDEX,
+    KEY_DIALECT_COUNT,
 };
 
 struct key_layout {
+    enum key_dialect dialect;
     struct field *fields;
     size_t field_count;
     struct key_part *parts;       /* of a list: one for each field */
     struct text_template *joined; /* or else the template, whose fields these are */
     uint32_t salt;                /* a list's buckets, or 0: Phoenix's salt byte goes first */
+    size_t fixed_room;            /* what a list needs beside the bytes of its strings */
 };
 
 void key_add_part(struct key_layout *key, const char *name, bool descending, struct arena *arena);
@@ -40,12 +51,11 @@ const char *key_leading_time(const struct key_layout *key);
 bool key_same_bytes(const struct key_layout *a, const struct key_layout *b);
 bool key_same_names(const struct key_layout *a, const struct key_layout *b);
 
-/* A copy that shares nothing with the original, which is bound. */
-struct key_layout key_copy(const struct key_layout *key, struct arena *arena);
-
 /* `values` has one pointer for each field. key_store needs key_room bytes, and BYTES_SLACK after
  * them. It returns the end, or NULL after ERROR_REFUSED: for a missing value, one that a key cannot
- * hold, or a key longer than HBase takes. */
+ * hold, or a key longer than HBase takes. In a Phoenix key a missing value is NULL, and the
+ * pointer &key_left_out stands for a column that the load leaves out. */
+extern const struct value key_left_out;
 size_t key_room(const struct key_layout *key, const struct value *const *values);
 uint8_t *key_store(const struct key_layout *key, const struct value *const *values, uint8_t *at,
                    struct error *err);
@@ -59,6 +69,11 @@ uint8_t *key_store_part(const struct key_part *part, const struct value *value, 
 /* The fields that keys can give back, as a bit for each. A template may hide some, as behind md5.
  */
 uint64_t key_readable_fields(const struct key_layout *key);
+
+/* Cuts a list's key into its parts, as they are stored when ascending; a NULL one is empty. They
+ * point into `room`, which is overwritten. False if the row is no such key. */
+bool key_split(const struct key_layout *key, struct bytes row, struct buffer *room,
+               struct bytes *parts);
 
 /* Gives a value for each field, missing for those that are not readable. They point into `room`,
  * which is overwritten. False if the row is no such key, or could have been made in two ways. */

@@ -99,6 +99,8 @@ void layout_append_column(struct table_layout *layout, const struct column_layou
     added->family = arena_string(arena, column->family);
     added->qualifier = arena_bytes(arena, column->qualifier);
     added->field = copy_or_null(arena, column->field);
+    if (column->sql.has_default)
+        added->sql.fallback = arena_bytes(arena, column->sql.fallback);
 }
 
 const struct column_layout *layout_same_column(const struct table_layout *layout,

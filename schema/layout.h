@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "formats/cell.h"
+#include "formats/file_record.h"
 #include "formats/hfile_settings.h"
 #include "schema/key.h"
 
@@ -24,6 +25,7 @@ struct family_layout {
     bool keep_deleted;
 };
 
+/* In a Phoenix table whose families are single cells, the qualifier is the column's number. */
 struct column_layout {
     const char *family;
     /* In a pattern, which stands for qualifiers that come from the data, * matches any bytes. */
@@ -31,6 +33,20 @@ struct column_layout {
     bool is_pattern;
     enum value_type type;
     const char *field; /* the field that it holds unchanged, by which an index finds it; or NULL */
+    struct sql_column sql; /* in a Phoenix table, where `field` is the column's name */
+};
+
+/* How a table of Phoenix's differs from a plain one, beyond its key and columns. */
+struct phoenix_layout {
+    const char *schema; /* its names in SQL; NULL if it has no schema */
+    const char *name;
+    int qualifier_size; /* COLUMN_ENCODED_BYTES: 0 if qualifiers are names */
+    bool immutable;
+    bool store_nulls;
+    bool single_cell;
+    bool uncovered; /* of an index */
+    const char *marker_family;
+    struct splits splits; /* SPLIT ON */
 };
 
 /* Where a field of an index's key comes from. */
@@ -47,7 +63,8 @@ struct index_source {
 
 /* Made by layout_add_index, in schema/index.h. */
 struct index_layout {
-    /* The index's own table. Its columns are the reference to the row, then the covered ones. */
+    /* The index's own table. Its columns are the reference to the row, then the covered ones;
+     * in Phoenix there is no reference, and they are found in the table by their names. */
     struct table_layout *table;
     struct index_source *sources; /* one for each field of that table's key */
 };
@@ -65,6 +82,7 @@ struct table_layout {
     struct index_layout *indexes;
     size_t index_count;
     const char *index_of; /* for an index's table, the full name of the table that it indexes */
+    const struct phoenix_layout *phoenix; /* NULL for a plain table */
 };
 
 /* Reads "table" or "namespace:table", by HBase's rules for names. */

@@ -6,6 +6,8 @@
 
 static const char *const source_names[] = {"key_field", "column", "row"};
 
+static const char *const dialect_names[KEY_DIALECT_COUNT] = {"plain", "phoenix", "phoenix_index"};
+
 static void put_name(struct json_writer *w, const char *key, const char *name)
 {
     if (name)
@@ -95,10 +97,79 @@ static void read_family(struct json_reader *r, yajl_val object, struct table_lay
         json_reject(r, "families");
 }
 
+static void write_sql(const struct sql_column *sql, struct json_writer *w)
+{
+    json_begin_object(w, "sql");
+    json_put_string(w, "type", sql_kinds[sql->type.kind].name);
+    put_flag(w, "unsigned", sql->type.is_unsigned);
+    put_flag(w, "array", sql->type.is_array);
+    json_put_int(w, "size", sql->type.size);
+    json_put_int(w, "scale", sql->type.scale);
+    put_flag(w, "nullable", sql->nullable);
+    if (sql->has_default)
+        json_put_bytes(w, "default", sql->fallback);
+    json_end_object(w);
+}
+
+static void read_sql(struct json_reader *r, yajl_val owner, struct sql_column *sql)
+{
+    yajl_val object = json_find(owner, "sql");
+    if (!object)
+        return;
+    sql->type = sql_type_of(sql_kind_named(json_get_string(r, object, "type")));
+    sql->type.is_unsigned = get_flag(r, object, "unsigned");
+    sql->type.is_array = get_flag(r, object, "array");
+    sql->type.size = get_number(r, object, "size", 0);
+    sql->type.scale = get_number(r, object, "scale", 0);
+    sql->nullable = get_flag(r, object, "nullable");
+    sql->has_default = json_find(object, "default");
+    if (sql->has_default)
+        sql->fallback = json_get_bytes(r, object, "default");
+    if (sql->type.kind == SQL_NONE)
+        json_reject(r, "sql");
+}
+
+static void write_phoenix(const struct phoenix_layout *phoenix, struct json_writer *w)
+{
+    json_begin_object(w, "phoenix");
+    put_name(w, "schema", phoenix->schema);
+    put_name(w, "name", phoenix->name);
+    json_put_int(w, "qualifier_size", phoenix->qualifier_size);
+    put_flag(w, "immutable", phoenix->immutable);
+    put_flag(w, "store_nulls", phoenix->store_nulls);
+    put_flag(w, "single_cell", phoenix->single_cell);
+    put_flag(w, "uncovered", phoenix->uncovered);
+    put_name(w, "marker_family", phoenix->marker_family);
+    json_begin_array(w, "splits");
+    for (size_t i = 0; i < phoenix->splits.count; i++)
+        json_put_bytes(w, NULL, phoenix->splits.keys[i]);
+    json_end_array(w);
+    json_end_object(w);
+}
+
+static const struct phoenix_layout *read_phoenix(struct json_reader *r, yajl_val object)
+{
+    struct phoenix_layout *phoenix = ARENA_NEW(r->arena, struct phoenix_layout);
+    phoenix->schema = get_optional_name(r, object, "schema");
+    phoenix->name = get_name(r, object, "name");
+    phoenix->qualifier_size = get_number(r, object, "qualifier_size", 0);
+    phoenix->immutable = get_flag(r, object, "immutable");
+    phoenix->store_nulls = get_flag(r, object, "store_nulls");
+    phoenix->single_cell = get_flag(r, object, "single_cell");
+    phoenix->uncovered = get_flag(r, object, "uncovered");
+    phoenix->marker_family = get_name(r, object, "marker_family");
+    yajl_val *keys = json_get_array(r, object, "splits", &phoenix->splits.count);
+    phoenix->splits.keys = ARENA_ARRAY(r->arena, struct bytes, phoenix->splits.count);
+    for (size_t i = 0; i < phoenix->splits.count; i++)
+        phoenix->splits.keys[i] = json_get_bytes(r, keys[i], NULL);
+    return phoenix;
+}
+
 static void write_key(const struct key_layout *key, struct json_writer *w)
 {
     json_begin_object(w, NULL);
     put_name(w, "template", key->joined ? key->joined->source : NULL);
+    json_put_string(w, "dialect", dialect_names[key->dialect]);
     json_put_int(w, "salt", key->salt);
     json_begin_array(w, "fields");
     for (size_t i = 0; i < key->field_count; i++) {
@@ -106,6 +177,10 @@ static void write_key(const struct key_layout *key, struct json_writer *w)
         put_name(w, "name", key->fields[i].name);
         json_put_string(w, "type", value_type_names[key->fields[i].type]);
         put_flag(w, "descending", key->parts && key->parts[i].descending);
+        if (key->parts && key->dialect != KEY_PLAIN) {
+            put_flag(w, "row_timestamp", key->parts[i].is_row_timestamp);
+            write_sql(&key->parts[i].sql, w);
+        }
         json_end_object(w);
     }
     json_end_array(w);
@@ -122,11 +197,16 @@ static bool read_key(struct json_reader *r, yajl_val object, struct key_layout *
         (key_set_template(key, source, r->arena, &ignored) < 0 || key->field_count != count))
         return false;
     for (size_t i = 0; i < count; i++) {
-        if (!source)
+        if (!source) {
             key_add_part(key, get_name(r, fields[i], "name"), get_flag(r, fields[i], "descending"),
                          r->arena);
+            key->parts[i].is_row_timestamp = get_flag(r, fields[i], "row_timestamp");
+            read_sql(r, fields[i], &key->parts[i].sql);
+        }
         key->fields[i].type = get_choice(r, fields[i], "type", value_type_names, TYPE_COUNT);
     }
+    if (json_find(object, "dialect"))
+        key->dialect = get_choice(r, object, "dialect", dialect_names, KEY_DIALECT_COUNT);
     key->salt = (uint32_t)get_number(r, object, "salt", 0);
     return key_bind(key, &ignored) == 0;
 }
@@ -139,6 +219,8 @@ static void write_column(const struct column_layout *column, struct json_writer 
     put_flag(w, "pattern", column->is_pattern);
     json_put_string(w, "type", value_type_names[column->type]);
     put_name(w, "field", column->field);
+    if (column->sql.type.kind != SQL_NONE)
+        write_sql(&column->sql, w);
     json_end_object(w);
 }
 
@@ -149,12 +231,15 @@ static void read_column(struct json_reader *r, yajl_val object, struct column_la
     column->is_pattern = get_flag(r, object, "pattern");
     column->type = get_choice(r, object, "type", value_type_names, TYPE_COUNT);
     column->field = get_optional_name(r, object, "field");
+    read_sql(r, object, &column->sql);
 }
 
 static void write_table(const struct table_layout *layout, struct json_writer *w)
 {
     json_put_string(w, "name", layout->name.full);
     put_name(w, "index_of", layout->index_of);
+    if (layout->phoenix)
+        write_phoenix(layout->phoenix, w);
     json_begin_array(w, "keys");
     for (size_t i = 0; i < layout->key_count; i++)
         write_key(&layout->keys[i], w);
@@ -176,6 +261,8 @@ static struct table_layout *read_table(struct json_reader *r, yajl_val object)
     if (table_name_parse(json_get_string(r, object, "name"), r->arena, &layout->name, &ignored) < 0)
         json_reject(r, "name");
     layout->index_of = get_optional_name(r, object, "index_of");
+    if (json_find(object, "phoenix"))
+        layout->phoenix = read_phoenix(r, json_find(object, "phoenix"));
 
     size_t count;
     yajl_val *items = json_get_array(r, object, "keys", &count);
@@ -237,7 +324,7 @@ static bool read_index(struct json_reader *r, yajl_val object, const struct key_
         if (source->key_field >= row_key->field_count)
             return false;
     }
-    return index->table->column_count > 0;
+    return index->table->column_count || index->table->phoenix;
 }
 
 void layout_write_json(const struct table_layout *layout, struct json_writer *w, const char *key)

@@ -1,4 +1,7 @@
 #include "schema/index.h"
+#include "schema/phoenix/rows.h"
+
+#define SQL_ADVICE "give the table's own CREATE TABLE, or its catalog if it has been altered"
 
 static int differ(const char *what, const char *in_table, const char *in_load, const char *advice,
                   struct error *err)
@@ -22,6 +25,8 @@ static int merge_keys(struct table_layout *merged, const struct table_layout *in
                             "says which header a field comes from)"
                           : "use the table's key, or load into another table",
                       err);
+    if (merged->phoenix)
+        merged->key_count = 0; /* for the load's limits and defaults */
     for (size_t i = 0; i < incoming->key_count; i++)
         layout_add_key(merged, &incoming->keys[i], arena);
     return 0;
@@ -48,9 +53,41 @@ static int merge_family(struct table_layout *merged, const struct family_layout 
                   describe_retention(family, arena), "state the table's, or leave them out", err);
 }
 
+static const char *describe_sql_column(const struct table_layout *layout,
+                                       const struct column_layout *column, struct arena *arena)
+{
+    const char *text = arena_format(arena, "%s.%s %s", column->family, column->field,
+                                    sql_type_name(&column->sql.type).text);
+    if (!layout->phoenix->qualifier_size)
+        return text;
+    return arena_format(arena, "%s as number %u", text, phoenix_column_number(column));
+}
+
+/* Limits and defaults may have been altered, and the load's are taken to be the newer. */
+static int merge_sql_column(struct table_layout *merged, const struct column_layout *column,
+                            struct arena *arena, struct error *err)
+{
+    for (struct column_layout *kept = merged->columns;
+         kept < merged->columns + merged->column_count; kept++) {
+        bool same_place = bytes_equal(kept->qualifier, column->qualifier);
+        bool same_name = !strcmp(kept->field, column->field);
+        if (strcmp(kept->family, column->family) != 0 || (!same_place && !same_name))
+            continue;
+        if (!same_place || !same_name || !sql_same_bytes(&kept->sql.type, &column->sql.type))
+            return differ("a column", describe_sql_column(merged, kept, arena),
+                          describe_sql_column(merged, column, arena), SQL_ADVICE, err);
+        kept->sql = column->sql;
+        return 0;
+    }
+    layout_append_column(merged, column, arena);
+    return 0;
+}
+
 static int merge_column(struct table_layout *merged, const struct column_layout *column,
                         struct arena *arena, struct error *err)
 {
+    if (merged->phoenix)
+        return merge_sql_column(merged, column, arena, err);
     const struct column_layout *kept = layout_same_column(merged, column);
     if (!kept)
         layout_append_column(merged, column, arena);
@@ -77,18 +114,27 @@ static int merge_index(struct table_layout *merged, const struct index_layout *i
 
 static const char *describe_role(const struct table_layout *layout, struct arena *arena)
 {
-    return layout->index_of ? arena_format(arena, "an index of %s", layout->index_of)
-                            : "rows of its own";
+    const struct phoenix_layout *phoenix = layout->phoenix;
+    const char *role = layout->index_of ? arena_format(arena, "an index of %s", layout->index_of)
+                                        : "rows of its own";
+    if (!phoenix)
+        return arena_format(arena, "%s in plain cells", role);
+    return arena_format(arena, "%s in Phoenix's cells (--phoenix; COLUMN_ENCODED_BYTES=%d%s)", role,
+                        phoenix->qualifier_size,
+                        phoenix->single_cell ? ", one cell for each family" : "");
 }
 
 static int merge(struct table_layout *merged, const struct table_layout *incoming,
                  struct arena *arena, struct error *err)
 {
-    if (!merged->key_count && !merged->column_count)
+    if (!merged->key_count && !merged->column_count) {
         merged->index_of = incoming->index_of;
+        merged->phoenix = incoming->phoenix;
+    }
     if (strcmp(describe_role(merged, arena), describe_role(incoming, arena)) != 0)
         return differ("the content", describe_role(merged, arena), describe_role(incoming, arena),
-                      "choose another name", err);
+                      "load it as before, or choose another name", err);
+    merged->phoenix = incoming->phoenix;
     if (merge_keys(merged, incoming, arena, err) < 0)
         return -1;
     for (size_t i = 0; i < incoming->family_count; i++)

@@ -12,6 +12,19 @@ struct lookup {
     struct buffer bytes;
 };
 
+static bool may_be_null(const struct key_layout *key, size_t field)
+{
+    return key->parts && key->parts[field].sql.nullable;
+}
+
+static int read_word(const struct key_layout *key, size_t field, const char *word,
+                     struct arena *arena, struct value *out, struct error *err)
+{
+    if (key->dialect == KEY_PLAIN)
+        return value_parse_word(key->fields[field].type, word, arena, out, err);
+    return value_parse_sql_word(&key->parts[field].sql.type, word, arena, out, err);
+}
+
 static int read_words(struct lookup *l, const char *const *words, size_t count, struct arena *arena,
                       struct error *err)
 {
@@ -21,16 +34,16 @@ static int read_words(struct lookup *l, const char *const *words, size_t count, 
         l->closed = true;
         count--;
     }
-    if (count > key->field_count || (l->kind == LOOKUP_ROW && count < key->field_count))
+    if (count > key->field_count ||
+        (l->kind == LOOKUP_ROW && count < key->field_count && !may_be_null(key, count)))
         return error_set(err, ERROR_USAGE, "%zu key value%s given, but the key is %s", count,
                          count == 1 ? " is" : "s are", key_describe(key, arena));
     l->count = count;
     for (size_t i = 0; i < key->field_count; i++) {
         l->pointers[i] = &l->values[i];
-        if (value_parse_word(key->fields[i].type, i < count ? words[i] : "", arena, &l->values[i],
-                             err) < 0)
+        if (read_word(key, i, i < count ? words[i] : "", arena, &l->values[i], err) < 0)
             return error_wrap(err, "key field %s", key->fields[i].name);
-        if (i < count && l->values[i].missing)
+        if (i < count && l->values[i].missing && !may_be_null(key, i))
             return error_set(err, ERROR_USAGE, "key field %s is empty", key->fields[i].name);
     }
     return 0;
@@ -62,8 +75,14 @@ static int store_list_start(struct lookup *l, struct error *err)
         uint8_t *end = key_store_part(&key->parts[i], value, i + 1 == key->field_count, at, err);
         if (!end)
             return error_wrap(err, "key field %s", key->fields[i].name);
-        bool partial = i + 1 == l->count && !l->closed && type_is_string(value->type);
-        at = partial ? at + value->bytes.len : end;
+        const struct key_part *part = &key->parts[i];
+        bool is_last = i + 1 == l->count && !value->missing;
+        if (is_last && !l->closed && type_is_string(value->type) && !part->sql.type.is_array)
+            end = at + value->bytes.len;
+        else if (is_last && l->kind == LOOKUP_BOUND && l->count < key->field_count &&
+                 !part->descending && !sql_width(&part->sql.type) && may_be_null(key, l->count))
+            end--; /* a key whose other parts are NULL has no separator here */
+        at = end;
     }
     buffer_commit(&l->bytes, at);
     return 0;

@@ -141,6 +141,43 @@ static bool split_at_buckets(const struct text_template *t, struct arena *arena,
     return true;
 }
 
+/* The length that Phoenix fills a split key up to. */
+static size_t padded_size(const struct key_layout *key, struct bytes split)
+{
+    size_t size = key->salt > 0;
+    bool is_short = false;
+    for (size_t i = 0; i < key->field_count; i++) {
+        size_t width = sql_width(&key->parts[i].sql.type);
+        if (width || is_short) {
+            size += width ? width : 1;
+        } else if (i + 1 < key->field_count) {
+            const uint8_t *stop = memchr(split.data + size, 0, split.len - size);
+            size = (stop ? (size_t)(stop - split.data) : split.len) + 1;
+        }
+        is_short = size > split.len;
+    }
+    return size_max(size, split.len);
+}
+
+void splits_pad_for_phoenix(const struct key_layout *key, struct splits *splits,
+                            struct arena *arena)
+{
+    for (size_t i = 0; i < splits->count; i++) {
+        struct bytes *split = &splits->keys[i];
+        size_t size = padded_size(key, *split);
+        *split = bytes_of(memcpy(arena_alloc(arena, size, 1), split->data, split->len), size);
+    }
+}
+
+bool splits_for_layout(const struct table_layout *layout, struct arena *arena, struct splits *out)
+{
+    if (layout->phoenix && layout->phoenix->splits.count) {
+        *out = layout->phoenix->splits;
+        return true;
+    }
+    return layout_key(layout) && splits_for_buckets(layout_key(layout), arena, out);
+}
+
 bool splits_for_buckets(const struct key_layout *key, struct arena *arena, struct splits *out)
 {
     struct splits splits = {0};
@@ -148,6 +185,8 @@ bool splits_for_buckets(const struct key_layout *key, struct arena *arena, struc
         return false;
     for (uint32_t i = 1; i < key->salt; i++)
         add_key(&splits, bytes_of(&(uint8_t){(uint8_t)i}, 1), arena);
+    if (key->dialect != KEY_PLAIN)
+        splits_pad_for_phoenix(key, &splits, arena);
     *out = splits;
     return true;
 }

@@ -2,8 +2,7 @@
  * mistakes are ERROR_USAGE. */
 #pragma once
 
-#include "formats/file_record.h"
-#include "schema/key.h"
+#include "schema/layout.h"
 
 #define SPLITS_MAX_REGIONS 65536
 
@@ -24,3 +23,10 @@ int splits_by_algorithm(const char *name, size_t regions, struct arena *arena, s
 /* One region for each bucket of a salted list, or of a template that starts with bucket:N.
  * False for any other key. */
 bool splits_for_buckets(const struct key_layout *key, struct arena *arena, struct splits *out);
+
+/* Those of its key's buckets, or of SPLIT ON. False if the layout calls for none. */
+bool splits_for_layout(const struct table_layout *layout, struct arena *arena, struct splits *out);
+
+/* Phoenix fills each split key with zeros, up to the shortest row key that starts with it. */
+void splits_pad_for_phoenix(const struct key_layout *key, struct splits *splits,
+                            struct arena *arena);

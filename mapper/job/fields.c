@@ -149,10 +149,19 @@ static int read_type(struct field_spec *field, const struct node *node, struct e
 
 /* A setting that does nothing for the field's type most likely means that the type was forgotten.
  */
-static int check_type_suits(const struct field_spec *field, const struct node *map,
-                            struct error *err)
+/* A field that fills a Phoenix column has its type. Gives the type that its settings must suit. */
+static enum value_type imply_type(const struct job *job, struct field_spec *field)
 {
-    enum value_type type = field->rules.type;
+    const struct sql_type *sql = field->has_type ? NULL : job_column_type(job, field->name->text);
+    if (sql && !type_is_string(sql_holder(sql))) {
+        field->rules.type = sql_holder(sql);
+        field->has_type = true;
+    }
+    return sql ? sql_kinds[sql->kind].holder : field->rules.type;
+}
+
+static int check_type_suits(enum value_type type, const struct node *map, struct error *err)
+{
     const struct {
         const char *word;
         bool suits;
@@ -199,7 +208,7 @@ static int read_settings(struct job *job, struct field_spec *field, const struct
     if ((field->match && node_check_text(field->match, err) < 0) ||
         (field->fallback && node_check_text(field->fallback, err) < 0))
         return -1;
-    return check_type_suits(field, map, err);
+    return check_type_suits(imply_type(job, field), map, err);
 }
 
 static int read_field(struct job *job, struct member member, bool in_group, struct error *err)

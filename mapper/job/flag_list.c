@@ -4,6 +4,7 @@
 #define INPUT "Input"
 #define FIELDS "Fields"
 #define TABLE "Table"
+#define PHOENIX "Phoenix"
 #define FAMILIES "Families of a new table"
 #define REGIONS "Regions of a new table"
 
@@ -38,6 +39,11 @@ const struct job_flag_info job_flags[] = {
     {TABLE, "cell-ttl", "TIME|FIELD", "how long each cell lives, as 7d or a field of seconds"},
     {TABLE, "delete", "WHAT",
      "load delete markers: column, version, family, family-version or row"},
+
+    {PHOENIX, "phoenix", "FILE", "load the table that this SQL or catalog export defines"},
+    {PHOENIX, "namespace-mapping", "BOOL", "schemas are HBase namespaces (default: false)"},
+    {PHOENIX, "array-delimiter", "CHAR", "what separates the elements of an array (default: :)"},
+    {PHOENIX, "binary", "FORMAT", "binary values are base64 (default), hex, escaped or raw"},
 
     {FAMILIES, "compression", "CODEC", "none, gz, snappy (default), lz4, zstd or zstd-framed"},
     {FAMILIES, "compression-level", "N", "level of gz, lz4 or zstd"},

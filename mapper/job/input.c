@@ -6,8 +6,7 @@
 const char *const input_format_names[INPUT_BLOB + 1] = {"csv", "whitespace", "fixed", "jsonl",
                                                         "blob"};
 
-static int read_character(const struct node *node, char *out, struct arena *arena,
-                          struct error *err)
+int read_character(const struct node *node, char *out, struct arena *arena, struct error *err)
 {
     static const struct {
         const char *name;

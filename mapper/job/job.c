@@ -15,7 +15,7 @@ static int read_root(struct job *job, const struct node *root, struct error *err
     job->duplicates = rule;
     job->timestamp = node_get(root, "timestamp");
     if (job_read_input(job, node_get(root, "input"), err) < 0 ||
-        job_read_fields(job, root, err) < 0)
+        job_read_schemas(job, root, err) < 0 || job_read_fields(job, root, err) < 0)
         return -1;
     return job_read_tables(job, root, err);
 }

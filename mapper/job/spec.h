@@ -120,10 +120,18 @@ struct index_spec {
     struct region_spec regions;
 };
 
+/* What an entry says of a Phoenix table. */
+struct phoenix_spec {
+    const struct table_layout *layout; /* NULL for a plain table */
+    const char *binary;                /* the format of binary values */
+    char array_delimiter;              /* 0 for the default */
+};
+
 /* What all the entries that name one table say of it. */
 struct table_spec {
     const struct node *node;
     struct table_name name;
+    const struct table_layout *phoenix; /* as its schema has it; NULL for a plain table */
     struct family_spec all_families;
     struct family_spec *families;
     size_t family_count;
@@ -145,12 +153,15 @@ struct entry_spec {
     const struct node *when;
     const struct node *timestamp;
     enum delete_kind deletes;
+    const struct phoenix_spec *phoenix; /* if so, it has no key or cells of its own */
 };
 
 struct job {
     struct arena arena;
-    struct input_spec input;     /* with no columns or labels yet */
-    struct value_rules defaults; /* what `input` says of values */
+    struct input_spec input;      /* with no columns or labels yet */
+    struct value_rules defaults;  /* what `input` says of values */
+    struct phoenix_spec *schemas; /* one for each entry */
+    size_t schema_count;
     struct field_spec *fields;
     size_t field_count;
     struct repeat_spec repeat;
@@ -169,12 +180,17 @@ struct job *job_parse(struct bytes yaml, const char *file, const struct job_flag
                       size_t flag_count, struct error *err);
 
 const struct field_spec *job_find_field(const struct job *job, const char *name);
+/* The type of the Phoenix column that a field of that name fills, or NULL. */
+const struct sql_type *job_column_type(const struct job *job, const char *field);
 /* A field of which the job says nothing. */
 struct field_spec field_spec_plain(const struct job *job, const struct node *name);
 
 /* The settings of one family of a table: what is stated, laid over `family`. */
 int table_spec_apply(const struct table_spec *table, struct family_layout *family,
                      struct error *err);
+/* The same for all the families of a layout, and of its indexes. */
+int table_spec_apply_all(const struct table_spec *table, struct table_layout *layout,
+                         struct error *err);
 const struct node *table_spec_setting(const struct table_spec *table, const char *family,
                                       enum family_setting setting);
 
@@ -182,10 +198,12 @@ const struct node *table_spec_setting(const struct table_spec *table, const char
 int job_apply_flags(struct node *root, const struct job_flag *flags, size_t count,
                     struct arena *arena, struct error *err);
 int job_read_input(struct job *job, const struct node *input, struct error *err);
+int job_read_schemas(struct job *job, const struct node *root, struct error *err);
 int job_read_fields(struct job *job, const struct node *root, struct error *err);
 int job_read_tables(struct job *job, const struct node *root, struct error *err);
 
 /* Parts of those steps. */
+int read_character(const struct node *node, char *out, struct arena *arena, struct error *err);
 int read_value_settings(const struct node *map, struct value_rules *rules, struct arena *arena,
                         struct error *err);
 int read_cells(struct entry_spec *entry, const struct node *root, struct arena *arena,

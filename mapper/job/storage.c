@@ -116,6 +116,19 @@ int table_spec_apply(const struct table_spec *table, struct family_layout *famil
     return apply_retention(stated, family, err);
 }
 
+int table_spec_apply_all(const struct table_spec *table, struct table_layout *layout,
+                         struct error *err)
+{
+    for (size_t i = 0; i <= layout->index_count; i++) {
+        struct table_layout *each = i ? layout->indexes[i - 1].table : layout;
+        for (size_t f = 0; f < each->family_count; f++)
+            if (table_spec_apply(table, &each->families[f], err) < 0 ||
+                hfile_settings_check(&each->families[f].files, err) < 0)
+                return -1;
+    }
+    return 0;
+}
+
 static int gather_settings(struct family_spec *family, const struct node *map, struct error *err)
 {
     for (size_t i = 0; i < SETTING_COUNT; i++) {

@@ -63,8 +63,11 @@ static int read_index(struct job *job, struct table_spec *table, const struct no
 static int read_table(struct job *job, struct entry_spec *entry, struct error *err)
 {
     const struct node *map = entry->node;
+    const struct table_layout *phoenix = entry->phoenix ? entry->phoenix->layout : NULL;
     struct table_name name;
-    if (read_name(map, &name, &job->arena, err) < 0)
+    if (phoenix)
+        name = phoenix->name;
+    else if (read_name(map, &name, &job->arena, err) < 0)
         return -1;
     while (entry->table < job->table_count &&
            strcmp(job->tables[entry->table].name.full, name.full) != 0)
@@ -73,9 +76,15 @@ static int read_table(struct job *job, struct entry_spec *entry, struct error *e
         if (claim_name(job, name.full, map, err) < 0)
             return -1;
         *ARENA_PUSH(&job->arena, job->tables, job->table_count) =
-            (struct table_spec){.node = map, .name = name};
+            (struct table_spec){.node = map, .name = name, .phoenix = phoenix};
+        for (size_t i = 0; phoenix && i < phoenix->index_count; i++)
+            if (claim_name(job, phoenix->indexes[i].table->name.full, map, err) < 0)
+                return -1;
     }
     struct table_spec *table = &job->tables[entry->table];
+    if (!phoenix != !table->phoenix)
+        return node_error(map, err, "all entries for %s need its Phoenix schema, or none",
+                          name.full);
     if (read_families(table, map, &job->arena, err) < 0 ||
         read_regions(&table->regions, map, &job->arena, err) < 0)
         return -1;
@@ -103,13 +112,31 @@ static int read_delete(struct entry_spec *entry, struct error *err)
 static int read_entry(struct job *job, const struct node *root, const struct node *map,
                       struct error *err)
 {
-    static const char *const words[] = {"name",      "key",        "salt",       "cells",
-                                        "family",    "omit",       "empty",      "when",
-                                        "timestamp", "cell-ttl",   "delete",     "indexes",
-                                        "families",  FAMILY_WORDS, REGION_WORDS, NULL};
+    static const char *const words[] = {"name",
+                                        "key",
+                                        "salt",
+                                        "cells",
+                                        "family",
+                                        "omit",
+                                        "empty",
+                                        "when",
+                                        "timestamp",
+                                        "cell-ttl",
+                                        "delete",
+                                        "indexes",
+                                        "families",
+                                        "phoenix",
+                                        "binary",
+                                        "array-delimiter",
+                                        "namespace-mapping",
+                                        FAMILY_WORDS,
+                                        REGION_WORDS,
+                                        NULL};
     struct arena *arena = &job->arena;
     struct entry_spec *entry = ARENA_PUSH(arena, job->entries, job->entry_count);
     entry->node = map;
+    if (job->schemas[job->entry_count - 1].layout)
+        entry->phoenix = &job->schemas[job->entry_count - 1];
     entry->when = node_get(map, "when");
     entry->timestamp = node_get(map, "timestamp") ? node_get(map, "timestamp") : job->timestamp;
     if (node_check_map(map, "a table", words, err) < 0 || read_table(job, entry, err) < 0 ||
@@ -118,7 +145,7 @@ static int read_entry(struct job *job, const struct node *root, const struct nod
         node_read_names(node_get(map, "omit"), arena, &entry->omitted, err) < 0 ||
         read_delete(entry, err) < 0)
         return -1;
-    return read_cells(entry, root, arena, err);
+    return entry->phoenix ? 0 : read_cells(entry, root, arena, err);
 }
 
 int job_read_tables(struct job *job, const struct node *root, struct error *err)

@@ -71,11 +71,19 @@ struct substitution {
     const char *replacement;
 };
 
+/* What a column of a Phoenix table asks of the field that fills it. */
+struct column_wish {
+    const struct sql_type *type;
+    const struct phoenix_spec *phoenix;
+    bool is_optional; /* a header may lack it */
+};
+
 struct plan_field {
     size_t id; /* its place in the plan */
     const char *name;
-    const char *shown;             /* what a reject calls it */
-    const struct field_spec *spec; /* NULL if the job does not define it */
+    const char *shown;              /* what a reject calls it */
+    const struct field_spec *spec;  /* NULL if the job does not define it */
+    const struct column_wish *wish; /* NULL unless it fills such a column */
     enum field_use use;
     enum value_type asked_type; /* which its origin may overrule */
     enum value_type type;
@@ -163,6 +171,9 @@ struct plan_entry {
     struct plan_cell *cells;
     size_t cell_count;
     struct plan_cell *others; /* the model for columns that only a header names; may be NULL */
+
+    /* For a Phoenix table, in place of cells. These and the key's are NULL where it is left out. */
+    const struct plan_field **column_fields;
 };
 
 /* Default cells are listed in a layout as the headers list them, whichever file is read first. */
@@ -178,6 +189,7 @@ struct plan_table {
     const struct table_spec *spec;
     const struct existing_table *existing; /* may be NULL */
     struct table_layout *layout;
+    const struct phoenix_rows *rows; /* NULL for a plain table, which has slots instead */
     struct slot *slots;
     struct slot_order *orders; /* one for each slot */
     size_t slot_count;
@@ -225,11 +237,15 @@ struct compiler {
     struct error *err;
     struct texts names; /* of the job's fields, and of the columns that it uses as they are */
     const struct definition *defining;
+    size_t *uses; /* for each of the job's fields, how often it has been asked for */
 };
 
 /* The field that a name or template stands for. One with no stated type gets `implied`. */
 const struct plan_field *field_resolve(struct compiler *c, const struct node *name,
                                        enum field_use use, enum value_type implied);
+/* The same, read as a Phoenix column's type. The wish must live as long as the plan. */
+const struct plan_field *field_for_column(struct compiler *c, const struct node *name,
+                                          enum field_use use, const struct column_wish *wish);
 const struct plan_field *field_constant(struct compiler *c, const struct node *text);
 /* How a column that the job does not name is read; it is bound to no place. */
 const struct plan_field *field_of_header(struct compiler *c, const struct node *at);
@@ -255,11 +271,16 @@ int condition_compile(struct compiler *c, const struct node *when, const struct 
 /* Entries are compiled, then given their default cells, once all names are known. */
 int entry_compile(struct compiler *c, struct plan_entry *entry);
 int entry_add_default_cells(struct compiler *c, struct plan_entry *entry);
+/* For Phoenix tables: an entry's layout and fields; and that no field of the job is forgotten. */
+int phoenix_entry_compile(struct compiler *c, struct plan_entry *entry);
+int phoenix_check_fields(struct compiler *c);
 /* A timestamp that is written out: 1 if the node is one, or 0 if it names a field. */
 int fixed_time_read(struct compiler *c, const struct node *node, int64_t *millis);
 /* A key's parts or template, with no types. */
 int key_outline(struct compiler *c, const struct key_spec *spec, struct key_layout *key);
 
+/* NULL if there is none. */
+const struct existing_table *find_existing(const struct plan_options *options, const char *name);
 /* Makes the layouts and targets, and tells each cell its family and slot. */
 int targets_compile(struct compiler *c, const struct plan_options *options);
 

@@ -53,17 +53,34 @@ static int choose_splits(const struct job *job, size_t table, struct arena *aren
     return 0;
 }
 
+static int add_phoenix_tables(const struct table_spec *spec, struct arena *arena,
+                              struct existing_table *tables, size_t at, size_t *count,
+                              struct error *err)
+{
+    struct table_layout *layout = layout_copy(spec->phoenix, arena);
+    for (size_t i = 0; i <= layout->index_count; i++) {
+        struct existing_table *table = &tables[i ? (*count)++ : at];
+        table->layout = i ? layout->indexes[i - 1].table : layout;
+        if (i || !spec->regions.stated)
+            splits_for_layout(table->layout, arena, &table->splits);
+    }
+    return table_spec_apply_all(spec, layout, err);
+}
+
 int job_declared_tables(const struct job *job, struct arena *arena, struct existing_table **tables,
                         size_t *count, struct error *err)
 {
     *count = job->table_count;
-    *tables = ARENA_ARRAY(arena, struct existing_table, *count);
-    for (size_t i = 0; i < *count; i++) {
+    *tables = ARENA_ARRAY(arena, struct existing_table, job->table_name_count);
+    for (size_t i = 0; i < job->table_count; i++) {
         struct table_layout *layout = ARENA_NEW(arena, struct table_layout);
         layout->name = job->tables[i].name;
         (*tables)[i].layout = layout;
         if (add_families(layout, job, i, arena, err) < 0 ||
             choose_splits(job, i, arena, &(*tables)[i].splits, err) < 0)
+            return -1;
+        if (job->tables[i].phoenix &&
+            add_phoenix_tables(&job->tables[i], arena, *tables, i, count, err) < 0)
             return -1;
     }
     return 0;

@@ -211,7 +211,7 @@ int entry_compile(struct compiler *c, struct plan_entry *entry)
 {
     const struct entry_spec *spec = entry->spec;
     entry->scope = SCOPE_RECORD;
-    if (compile_key(c, entry) < 0 || compile_time(c, entry) < 0 ||
+    if ((!spec->phoenix && compile_key(c, entry) < 0) || compile_time(c, entry) < 0 ||
         condition_compile(c, spec->when, &entry->when) < 0)
         return -1;
     if (entry->when)
@@ -222,6 +222,8 @@ int entry_compile(struct compiler *c, struct plan_entry *entry)
     for (size_t i = 0; i < spec->omitted.count; i++)
         if (!field_resolve(c, spec->omitted.items[i], USE_VALUE, TYPE_TEXT))
             return -1;
+    if (spec->phoenix)
+        return phoenix_entry_compile(c, entry);
     return spec->others.family ? compile_others(c, entry) : 0;
 }
 

@@ -137,7 +137,8 @@ static int use_column(struct compiler *c, struct plan_field *field, const struct
     field->origin = FROM_COLUMN;
     field->scope = SCOPE_RECORD;
     field->shown = name->text;
-    struct input_column column = {name->text, spec->first, spec->last, spec->optional};
+    struct input_column column = {name->text, spec->first, spec->last,
+                                  spec->optional || (field->wish && field->wish->is_optional)};
     return input_want_column(c, column, name, &field->index);
 }
 
@@ -239,6 +240,8 @@ const struct plan_field *field_resolve(struct compiler *c, const struct node *na
     /* Within its own definition, a name means the column. */
     if (c->defining && c->defining->spec == spec)
         spec = NULL;
+    if (spec)
+        c->uses[spec - c->job->fields]++;
     if (names_groups(c->job, name->text) && c->job->repeat.is_range && implied == TYPE_TEXT)
         implied = TYPE_INT;
     struct plan_field wanted = {.name = name->text, .shown = name->text, .spec = spec};
@@ -246,10 +249,32 @@ const struct plan_field *field_resolve(struct compiler *c, const struct node *na
     wanted.use = type_is_string(wanted.type) ? use : USE_PART;
     for (size_t i = 0; i < c->plan->field_count; i++) {
         const struct plan_field *known = c->plan->fields[i];
-        if (known->spec == spec && known->asked_type == wanted.type && known->use == wanted.use &&
-            !strcmp(known->name, wanted.name))
+        if (known->spec == spec && !known->wish && known->asked_type == wanted.type &&
+            known->use == wanted.use && !strcmp(known->name, wanted.name))
             return known;
     }
+    return define(c, &wanted, name);
+}
+
+const struct plan_field *field_for_column(struct compiler *c, const struct node *name,
+                                          enum field_use use, const struct column_wish *wish)
+{
+    const struct field_spec *spec = job_find_field(c->job, name->text);
+    enum value_type stated = spec && spec->has_type ? spec->rules.type : TYPE_TEXT;
+    enum value_type needed = sql_kinds[wish->type->kind].holder;
+    /* A value of another kind reaches the column as its text. */
+    if (!type_is_string(stated) && stated != needed &&
+        !(type_is_number(stated) && type_is_number(needed))) {
+        name = node_new_text(c->arena, bytes_of_string(arena_format(c->arena, "{%s}", name->text)),
+                             name);
+        spec = NULL;
+    }
+    if (spec)
+        c->uses[spec - c->job->fields]++;
+    struct plan_field wanted = {
+        .name = name->text, .shown = name->text, .spec = spec, .wish = wish};
+    wanted.type = wanted.asked_type = sql_holder(wish->type);
+    wanted.use = type_is_string(wanted.type) ? use : USE_PART;
     return define(c, &wanted, name);
 }
 

@@ -51,7 +51,8 @@ static uint64_t of_rules(uint64_t seed, const struct value_rules *rules)
         replacements += of_string(of_string(0, rules->replace[i].from), rules->replace[i].to);
     return OF_NUMBERS(of_string(of_string(seed, rules->format), rules->zone), rules->type,
                       rules->mark, rules->repeated, rules->fine_time,
-                      of_set(rules->missing, rules->missing_count), replacements);
+                      (uint8_t)rules->array_delimiter, of_set(rules->missing, rules->missing_count),
+                      replacements);
 }
 
 static uint64_t of_field(const struct plan_field *field)
@@ -97,12 +98,27 @@ static uint64_t of_key(uint64_t seed, const struct key_spec *key)
                               (uint64_t)key->salt);
 }
 
+static uint64_t of_phoenix(uint64_t seed, const struct plan_entry *entry)
+{
+    struct buffer schema = {0};
+    struct json_writer *w = json_writer_new(&schema, false);
+    layout_write_json(entry->spec->phoenix->layout, w, NULL);
+    json_writer_free(w);
+    uint64_t hash = hash_bytes(buffer_bytes(&schema), seed);
+    buffer_release(&schema);
+    for (size_t i = 0; i < entry->table->layout->column_count; i++)
+        hash += of_field(entry->column_fields[i]);
+    return hash;
+}
+
 static uint64_t of_entry(const struct plan_entry *entry)
 {
     const struct entry_spec *spec = entry->spec;
     uint64_t hash = of_key(of_string(0, entry->table->spec->name.full), &spec->key);
     for (size_t i = 0; i < entry->key.field_count; i++)
-        hash = fingerprint_number(hash, entry->key_fields[i]->fingerprint);
+        hash = fingerprint_number(hash, of_field(entry->key_fields[i]));
+    if (spec->phoenix)
+        hash = of_phoenix(hash, entry);
     uint64_t cells = entry->others ? of_cell(entry->others) : 0;
     for (size_t i = 0; i < entry->cell_count; i++)
         cells += of_cell(&entry->cells[i]);

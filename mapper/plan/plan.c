@@ -17,13 +17,16 @@ static int choose_timestamp(struct compiler *c)
     return fixed_time_read(c, stated, &c->plan->timestamp) < 0 ? -1 : 0;
 }
 
-static int compile_entries(struct compiler *c)
+static int compile_entries(struct compiler *c, const struct plan_options *options)
 {
     const struct job *job = c->job;
     struct plan *plan = c->plan;
     plan->tables = ARENA_ARRAY(c->arena, struct plan_table, job->table_count);
     for (size_t i = 0; i < job->table_count; i++)
-        plan->tables[i] = (struct plan_table){.index = i, .spec = &job->tables[i]};
+        plan->tables[i] =
+            (struct plan_table){.index = i,
+                                .spec = &job->tables[i],
+                                .existing = find_existing(options, job->tables[i].name.full)};
     plan->entries = ARENA_ARRAY(c->arena, struct plan_entry, job->entry_count);
     for (size_t i = 0; i < job->entry_count; i++) {
         const struct entry_spec *spec = &job->entries[i];
@@ -46,10 +49,12 @@ static int compile_entries(struct compiler *c)
 static int compile(struct compiler *c, const struct plan_options *options)
 {
     const struct job *job = c->job;
+    c->uses = ARENA_ARRAY(c->arena, size_t, job->field_count);
     for (size_t i = 0; i < job->field_count; i++)
         if (!field_resolve(c, job->fields[i].name, USE_VALUE, TYPE_TEXT))
             return -1;
-    if (repeat_compile(c) < 0 || choose_timestamp(c) < 0 || compile_entries(c) < 0)
+    if (repeat_compile(c) < 0 || choose_timestamp(c) < 0 || compile_entries(c, options) < 0 ||
+        phoenix_check_fields(c) < 0)
         return -1;
     c->plan->digest = fingerprint_plan(c->plan);
     return targets_compile(c, options);

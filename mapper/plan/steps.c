@@ -80,16 +80,25 @@ static int add_parser(struct compiler *c, struct plan_field *field, const struct
         add_common_markers(c, rules);
     if (rules->mark == MARK_EITHER)
         rules->mark = is_spelled_by_us(field, has_fraction) ? MARK_POINT : common->mark;
-    if (!rules->format && is_time(field->type) && !is_spelled_by_us(field, is_time))
+    enum value_type type = field->wish ? sql_kinds[field->wish->type->kind].holder : field->type;
+    if (!rules->format && is_time(type) && !is_spelled_by_us(field, is_time))
         rules->format = common->format;
     bool is_binary =
         field->origin == FROM_BLOB || (field->joined && template_type(field->joined) != TYPE_TEXT);
-    if (!rules->format && field->type == TYPE_BYTES && is_binary)
+    if (!rules->format && type == TYPE_BYTES && is_binary)
         rules->format = "raw";
+
+    if (field->wish) {
+        rules->sql = field->wish->type;
+        rules->array_delimiter = field->wish->phoenix->array_delimiter;
+        if (!rules->format && type == TYPE_BYTES)
+            rules->format = field->wish->phoenix->binary;
+    }
 
     bool is_as_written =
         field->type == TYPE_TEXT || (is_binary && !spec->rules.format && field->type == TYPE_BYTES);
-    if (is_as_written && !rules->missing_count && !rules->replace_count)
+    if (is_as_written && !(rules->sql && rules->sql->is_array) && !rules->missing_count &&
+        !rules->replace_count)
         return 0;
     if (field->type == TYPE_TEXT)
         field->marker_starts = list_marker_starts(rules, c->arena);
@@ -195,7 +204,11 @@ int value_set_add(struct compiler *c, struct value_set *set, const struct plan_f
 {
     if (node_check_text(text, c->err) < 0)
         return -1;
-    struct value_rules rules = {.type = field->type, .mark = MARK_POINT, .zone = field->rules.zone};
+    struct value_rules rules = {.type = field->type,
+                                .mark = MARK_POINT,
+                                .zone = field->rules.zone,
+                                .sql = field->rules.sql,
+                                .array_delimiter = field->rules.array_delimiter};
     const struct value_parser *parser = value_parser_new(&rules, c->arena, c->err);
     struct value *value = ARENA_PUSH(c->arena, set->values, set->count);
     struct buffer room = {0};

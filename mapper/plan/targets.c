@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "mapper/plan/worker.h"
 #include "schema/index.h"
+#include "schema/phoenix/rows.h"
 #include "schema/splits.h"
 
 #define FOR_EACH_ENTRY(entry, c, of_table)                                \
@@ -9,8 +10,7 @@
          (entry) < (c)->plan->entries + (c)->job->entry_count; (entry)++) \
         if ((entry)->table == (of_table))
 
-static const struct existing_table *find_existing(const struct plan_options *options,
-                                                  const char *name)
+const struct existing_table *find_existing(const struct plan_options *options, const char *name)
 {
     for (size_t i = 0; i < options->existing_count; i++)
         if (!strcmp(options->existing[i].layout->name.full, name))
@@ -220,12 +220,26 @@ static int add_index(struct compiler *c, struct plan_table *table, const struct 
                : 0;
 }
 
+/* Its entries needed the layout, so that is made already. */
+static void target_phoenix_table(struct compiler *c, const struct plan_table *table)
+{
+    struct target *target = &c->plan->targets[table->index];
+    target->layout = table->layout;
+    target->splits_fixed = splits_for_layout(table->layout, c->arena, &target->splits);
+    choose_boundaries(target, table->existing, &table->spec->regions);
+    phoenix_fill_target(table->rows, target);
+}
+
 static int compile_table(struct compiler *c, struct plan_table *table)
 {
     const struct table_spec *spec = table->spec;
     if (table->existing && table->existing->layout->index_of)
         return node_error(spec->node, c->err, "%s is an index; load %s, which keeps it true",
                           spec->name.full, table->existing->layout->index_of);
+    if (table->rows) {
+        target_phoenix_table(c, table);
+        return 0;
+    }
     if (make_layout(c, table) < 0)
         return -1;
     FOR_EACH_ENTRY(entry, c, table)
@@ -278,7 +292,7 @@ int targets_compile(struct compiler *c, const struct plan_options *options)
     plan->target_count = c->job->table_count;
     for (size_t i = 0; i < c->job->table_count; i++) {
         struct plan_table *table = &plan->tables[i];
-        table->existing = find_existing(options, table->spec->name.full);
+
         if (compile_table(c, table) < 0)
             return -1;
         for (size_t j = 0; j < table->layout->index_count; j++)

@@ -48,6 +48,7 @@ struct bound_entry {
     const struct value **key_values;
     struct bound_cell *cells;
     size_t cell_count;
+    struct slot_value *slots; /* for a Phoenix table: the row being made */
 };
 
 /* A way to turn a record into entries. */
@@ -59,7 +60,7 @@ struct entry_kind {
     int (*pack)(struct record_mapper *m, const struct bound_entry *bound, struct batch *batch);
 };
 
-extern const struct entry_kind entries_of_rows, entries_of_cells;
+extern const struct entry_kind entries_of_rows, entries_of_cells, entries_of_phoenix;
 
 struct group {
     struct bytes name;

@@ -32,7 +32,7 @@ static void differ(struct comparison *c, const struct cell *stored,
         return;
     const struct table_layout *layout = c->options->layout;
     struct buffer text = {0};
-    buffer_printf(&text, "column %s", describe_column(place).text);
+    buffer_printf(&text, "column %s", describe_column(layout, place).text);
     if (place->timestamp != c->options->load_time)
         buffer_printf(&text, " at %" PRId64, place->timestamp);
     buffer_printf(&text, " has %s",

@@ -29,8 +29,12 @@ struct phrase describe_row(const struct table_layout *layout, struct bytes row)
     return quote_and_release(&text, decoder);
 }
 
-struct phrase describe_column(const struct cell *cell)
+struct phrase describe_column(const struct table_layout *layout, const struct cell *cell)
 {
+    const struct column_layout *column =
+        layout->phoenix ? layout_find_column(layout, cell->family, cell->qualifier) : NULL;
+    if (column)
+        return text_quote(bytes_of_string(column->field));
     struct buffer text = {0};
     buffer_append(&text, cell->family);
     buffer_append_byte(&text, ':');

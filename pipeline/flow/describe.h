@@ -8,7 +8,7 @@
 struct phrase describe_row(const struct table_layout *layout, struct bytes row);
 
 /* Such as "d:temp". */
-struct phrase describe_column(const struct cell *cell);
+struct phrase describe_column(const struct table_layout *layout, const struct cell *cell);
 
 /* The value in quotes, or the kind of delete, or `no value` for CELL_NONE. */
 struct phrase describe_content(const struct table_layout *layout, const struct cell *cell);

@@ -45,10 +45,10 @@ int settler_refuse(const struct settler *s, const struct settled_cell *a,
     const struct table_layout *layout = s->settling->table.target->layout;
     return error_set(
         err, ERROR_REFUSED, "table %s: row %s: column %s has %s at %s, but %s at %s; %s",
-        layout->name.full, describe_row(layout, b->cell.row).text, describe_column(&b->cell).text,
-        describe_content(layout, &earlier->cell).text, describe_origin(s, earlier->origin).text,
-        describe_content(layout, &later->cell).text, describe_origin(s, later->origin).text,
-        advice);
+        layout->name.full, describe_row(layout, b->cell.row).text,
+        describe_column(layout, &b->cell).text, describe_content(layout, &earlier->cell).text,
+        describe_origin(s, earlier->origin).text, describe_content(layout, &later->cell).text,
+        describe_origin(s, later->origin).text, advice);
 }
 
 static struct settler *settler_new(const struct settling *settling, int worker, struct error *err)

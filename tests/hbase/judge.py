@@ -76,6 +76,7 @@ def site_settings(folder: Path) -> dict[str, object]:
         ),
         # Waits that suit a large cluster would be most of the tests' time.
         "hbase.client.pause": 20,
+        "phoenix.index.population.wait.time": 0,
         "hbase.procedure.remote.dispatcher.delay.msec": 5,
         "hbase.assignment.dispatch.wait.msec": 5,
         "hbase.master.wait.on.regionservers.maxtostart": 1,

@@ -1,0 +1,22 @@
+/* The entries of a global Phoenix index. schema/index.h is the way in for callers. */
+#pragma once
+
+#include "schema/index_entry.h"
+#include "schema/phoenix/rows.h"
+
+/* For one thread at a time. */
+struct phoenix_indexer;
+
+struct phoenix_indexer *phoenix_indexer_new(const struct table_layout *layout,
+                                            const struct index_layout *index);
+void phoenix_indexer_free(struct phoenix_indexer *indexer);
+
+bool phoenix_indexer_reads(const struct phoenix_indexer *indexer, struct bytes family,
+                           struct bytes qualifier);
+
+/* Every row that exists has an entry, whatever is NULL in it. */
+int phoenix_make_entry(struct phoenix_indexer *indexer, struct bytes key, struct row_state row,
+                       struct index_entry *entry, struct error *err);
+
+bool phoenix_referred_row(const struct table_layout *layout, const struct index_layout *index,
+                          const struct cell *cell, struct buffer *row);

@@ -1,0 +1,177 @@
+#include "schema/phoenix/tokens.h"
+
+#include "formats/number_syntax.h"
+
+struct lexer {
+    const char *at;
+    size_t line;
+    bool starts_line;
+    struct buffer text;
+};
+
+static void advance(struct lexer *l, size_t count)
+{
+    for (; count; count--, l->at++) {
+        l->line += *l->at == '\n' || (*l->at == '\r' && l->at[1] != '\n');
+        l->starts_line |= *l->at == '\n' || *l->at == '\r';
+    }
+}
+
+/* A line that starts with ! is a command to sqlline. */
+static int skip_comments(struct lexer *l, struct error *err)
+{
+    for (;;) {
+        advance(l, strspn(l->at, " \t\r\n\f"));
+        if (!strncmp(l->at, "--", 2) || !strncmp(l->at, "//", 2) ||
+            (*l->at == '!' && l->starts_line)) {
+            advance(l, strcspn(l->at, "\r\n"));
+        } else if (!strncmp(l->at, "\u00A0", 2)) {
+            advance(l, 2);
+        } else if (!strncmp(l->at, "/*", 2)) {
+            const char *end = strstr(l->at + 2, "*/");
+            if (!end)
+                return error_set(err, ERROR_USAGE, "line %zu: a comment is never closed", l->line);
+            advance(l, (size_t)(end + 2 - l->at));
+        } else {
+            return 0;
+        }
+    }
+}
+
+static int read_quoted(struct lexer *l, struct error *err)
+{
+    static const char escapes[] = "n\nr\rt\tb\bf\f\"\"\\\\''";
+    char quote = *l->at;
+    for (const char *at = l->at + 1; *at; at++) {
+        if (*at == quote && (quote != '\'' || at[1] != quote)) {
+            advance(l, (size_t)(at + 1 - l->at));
+            return 0;
+        }
+        char c = *at;
+        at += c == quote;
+        for (const char *e = escapes; quote == '\'' && *at == '\\' && *e; e += 2) {
+            if (at[1] == *e) {
+                c = e[1];
+                at++;
+                break;
+            }
+        }
+        buffer_append_byte(&l->text, (uint8_t)c);
+    }
+    return error_set(err, ERROR_USAGE, "line %zu: a quote is never closed", l->line);
+}
+
+static bool is_letter(char c)
+{
+    return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || (uint8_t)c >= 0x80;
+}
+
+static size_t number_size(const char *at)
+{
+    size_t size = strspn(at, "0123456789.");
+    if ((at[size] | 0x20) != 'e')
+        return size;
+    size_t sign = at[size + 1] == '-' || at[size + 1] == '+';
+    size_t digits = strspn(at + size + 1 + sign, "0123456789");
+    return digits ? size + 1 + sign + digits : size;
+}
+
+/* Java's capitals, for the alphabets that need no table: ASCII, Latin-1 and Russian. */
+static void capitalize(uint8_t *at, const uint8_t *end)
+{
+    for (; at < end; at++) {
+        unsigned code =
+            at + 1 < end && (*at & 0xE0) == 0xC0 ? (*at & 0x1FU) << 6 | (at[1] & 0x3F) : 0;
+        if (*at >= 'a' && *at <= 'z')
+            *at -= 0x20;
+        else if (code == 0xDF)
+            store_bytes(at, bytes_of_string("SS"));
+        else if ((code >= 0xE0 && code <= 0xFE && code != 0xF7) || (code >= 0x430 && code <= 0x44F))
+            store_be16(at, (uint16_t)(0xC080 | (code - 0x20) >> 6 << 8 | ((code - 0x20) & 0x3F)));
+    }
+}
+
+static int read_token(struct lexer *l, enum token_kind *kind, struct error *err)
+{
+    const char *at = l->at;
+    bool is_hex = (*at | 0x20) == 'x' && at[1] == '\'';
+    if (is_hex || *at == '\'' || *at == '"') {
+        *kind = is_hex ? TOKEN_HEX : *at == '"' ? TOKEN_QUOTED : TOKEN_STRING;
+        advance(l, is_hex);
+        return read_quoted(l, err);
+    }
+    size_t size = *at != 0;
+    *kind = *at ? TOKEN_SYMBOL : TOKEN_END;
+    if (is_digit((uint8_t)at[*at == '.'])) {
+        *kind = TOKEN_NUMBER;
+        size = number_size(at);
+    } else if (is_letter(*at)) {
+        *kind = TOKEN_WORD;
+        while (is_letter(at[size]) || is_digit((uint8_t)at[size]))
+            size++;
+    }
+    buffer_append(&l->text, bytes_of(at, size));
+    capitalize(l->text.data, l->text.data + size);
+    advance(l, size);
+    return 0;
+}
+
+int tokens_of(const char *text, struct arena *arena, struct tokens *out, struct error *err)
+{
+    struct lexer l = {.at = text, .line = 1, .starts_line = true};
+    struct token *tokens = NULL;
+    size_t count = 0;
+    struct token token = {.kind = TOKEN_SYMBOL};
+    int rc = 0;
+    while (rc == 0 && token.kind != TOKEN_END) {
+        rc = skip_comments(&l, err);
+        token.line = l.line;
+        l.text.len = 0;
+        rc = rc < 0 ? rc : read_token(&l, &token.kind, err);
+        l.starts_line = false;
+        token.text = arena_string(arena, buffer_string(&l.text));
+        *ARENA_PUSH(arena, tokens, count) = token;
+    }
+    buffer_release(&l.text);
+    *out = (struct tokens){tokens, tokens + count - 1};
+    return rc;
+}
+
+bool tokens_take(struct tokens *in, const char *words)
+{
+    const struct token *at = in->at;
+    for (size_t len; (len = strcspn(words, " ")); words += len + (words[len] == ' '), at++)
+        if (at == in->end || (at->kind != TOKEN_WORD && at->kind != TOKEN_SYMBOL) ||
+            !bytes_equal(bytes_of_string(at->text), bytes_of(words, len)))
+            return false;
+    in->at = at;
+    return true;
+}
+
+bool tokens_see(struct tokens in, const char *words)
+{
+    return tokens_take(&in, words);
+}
+
+const char *tokens_take_kind(struct tokens *in, enum token_kind kind)
+{
+    return in->at < in->end && in->at->kind == kind ? in->at++->text : NULL;
+}
+
+const char *tokens_take_name(struct tokens *in)
+{
+    return tokens_take_kind(in, in->at->kind == TOKEN_QUOTED ? TOKEN_QUOTED : TOKEN_WORD);
+}
+
+struct tokens tokens_take_until(struct tokens *in, const char *const *stops)
+{
+    const struct token *start = in->at;
+    for (int depth = 0; in->at < in->end; in->at++) {
+        for (const char *const *stop = stops; depth <= 0 && *stop; stop++)
+            if (tokens_see(*in, *stop))
+                return (struct tokens){start, in->at};
+        depth += tokens_see(*in, "(") + tokens_see(*in, "[");
+        depth -= tokens_see(*in, ")") + tokens_see(*in, "]");
+    }
+    return (struct tokens){start, in->at};
+}
