@@ -29,10 +29,15 @@ static struct bytes line_at(struct bytes text, size_t number)
 }
 
 /* libyaml speaks of tokens; these are the slips that cause most of its errors. */
-static const char *syntax_advice(const char *problem, struct bytes line)
+static const char *syntax_advice(const char *problem, struct bytes text, size_t number)
 {
+    struct bytes line = line_at(text, number);
     if (memchr(line.data, '\t', line.len))
         return "indent with blanks, not tabs";
+    if (memmem(text.data, text.len, "\xC2\xA0", 2))
+        return "the file has no-break spaces, as text from a web page may; make them blanks";
+    if (bytes_has_prefix(line, bytes_of_string("```")))
+        return "remove the lines of backticks";
     if (strstr(problem, "escape"))
         return "put a value that has backslashes in single quotes";
     if (memchr(line.data, '{', line.len) || memchr(line.data, '%', line.len) ||
@@ -52,7 +57,7 @@ static int fail_syntax(struct yaml_reader *r)
         return node_error(&r->here, r->err, "%s; a job is YAML text, saved as UTF-8", problem);
     }
     r->here.line = parser->problem_mark.line + 1;
-    const char *advice = syntax_advice(problem, line_at(r->text, r->here.line));
+    const char *advice = syntax_advice(problem, r->text, r->here.line);
     if (parser->context && parser->context_mark.line != parser->problem_mark.line)
         return node_error(&r->here, r->err, "%s (%s from line %zu); %s", problem, parser->context,
                           parser->context_mark.line + 1, advice);

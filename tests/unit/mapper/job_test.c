@@ -17,6 +17,8 @@ static const char *const mistakes[][2] = {
      "line 3: one value is expected here; put a template in quotes"},
     {"fields: {a: {match: \"\\d\"}}", "in single quotes"},
     {"fields: {a: \"caf\xE9\"}", "saved as UTF-8"},
+    {"fields:\n  a:\xC2\xA0int\n  b: int", "no-break spaces"},
+    {"```yaml\n" TABLE, "backticks"},
     {"a: &x [*x]", "no anchor &x"},
     {"a: [[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[", "nested more than"},
     {"input: {format: cvs}\n" TABLE, "did you mean \"csv\"?"},
