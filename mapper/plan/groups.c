@@ -64,7 +64,9 @@ static int want_listed_column(struct compiler *c, struct group_column *column, s
     const struct repeat_spec *repeat = &c->job->repeat;
     const struct field_spec *spec = column->spec;
     const struct node *group = repeat->items.items[item];
-    struct input_column wanted = {.name = spec->name->text, .optional = spec->optional};
+    /* A JSON array may be shorter than the range in every record. */
+    bool optional = spec->optional || (item && c->job->input.format == INPUT_JSONL);
+    struct input_column wanted = {.name = spec->name->text, .optional = optional};
     if (spec->at) {
         size_t shift = item * (size_t)repeat->step;
         wanted.first = spec->first + shift;
