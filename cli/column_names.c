@@ -116,7 +116,7 @@ int column_find(const struct source_table *table, const char *word, struct arena
 struct column_layout *column_declare(const struct source_table *table, struct table_layout *layout,
                                      const char *word, struct arena *arena, struct error *err)
 {
-    struct scan_column named;
+    struct scan_column named = {0};
     if (column_find(table, word, arena, &named, err) < 0)
         return NULL;
     if (named.whole_family &&

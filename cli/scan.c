@@ -141,7 +141,8 @@ static int print_result(struct call *call, struct printer *printer, const struct
     printer->texts = NEW_ARRAY(struct buffer, threads);
     printer->held_size = size_clamp(call->resources.memory / 8 / threads, WRITE_SIZE, 32 * MIB);
     bool is_table = printer->format == RESULT_TABLE;
-    struct query_sink sink = {is_table ? print_table : print_piece, printer, is_table};
+    bool is_get = call->operand_count > 1;
+    struct query_sink sink = {is_table ? print_table : print_piece, printer, is_table || is_get};
 
     int rc = print_opening(call, printer, err);
     if (rc == 0)

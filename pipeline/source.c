@@ -89,22 +89,6 @@ static int open_build(struct source *source, const char *path, const char *withi
     return 0;
 }
 
-static int open_bare(struct source *source, const char *path, struct error *err)
-{
-    struct folder_listing listing;
-    struct table_source found = {.now = source->now};
-    if (folder_list(path, &source->arena, &listing, err) < 0 ||
-        folder_describe(&listing, &source->arena, &found, err) < 0)
-        return -1;
-    if (!listing.file_count)
-        return error_set(err, ERROR_FAILED, "%s holds no HFile", path);
-    struct table_layout *layout = ARENA_NEW(&source->arena, struct table_layout);
-    layout->name.full = path;
-    source->table = add_table(source, (struct source_table){layout, table_reader_new(&found),
-                                                            found.files, found.file_count});
-    return 0;
-}
-
 /* The nearest of `path` and the `depth` folders above it that passes the test, or NULL. */
 static char *find_above(const char *path, int depth, bool (*test)(const char *),
                         struct arena *arena)
@@ -126,6 +110,58 @@ static bool has_catalog(const char *dir)
     return found;
 }
 
+/* Beside the live files, a store's folders hold replaced ones and those of unfinished loads. */
+static int refuse_store(const char *path, const char *real, struct arena *arena, struct error *err)
+{
+    const char *store = find_above(real, STORE_DEPTH, has_catalog, arena);
+    const char *inside = store ? real + strlen(store) : NULL;
+    if (!store || (*inside && !lies_within(inside, "/data")))
+        return 0;
+    return error_set(err, ERROR_USAGE,
+                     "%s leads into a store; give the name of a table, and --store %s", path,
+                     store);
+}
+
+/* The folder above <region>/<family>/<file>, or `top` if the file lies less deep under that. */
+static struct bytes table_folder(const char *file, const char *top)
+{
+    size_t len = strlen(file);
+    for (int slashes = 0; len > strlen(top) && slashes < 3;)
+        slashes += file[--len] == '/';
+    return bytes_of(file, len);
+}
+
+static int check_one_table(const char *path, const struct folder_listing *listing,
+                           struct arena *arena, struct error *err)
+{
+    if (!listing->file_count)
+        return error_set(err, ERROR_FAILED, "%s holds no HFile", path);
+    struct bytes first = table_folder(listing->files[0], path);
+    for (size_t i = 1; i < listing->file_count; i++)
+        if (!bytes_equal(first, table_folder(listing->files[i], path)))
+            return error_set(err, ERROR_USAGE,
+                             "%s holds several tables; give the folder of one, such as %.*s", path,
+                             (int)first.len, listing->files[0]);
+    if (first.len <= strlen(path))
+        return 0;
+    return refuse_store(path, (const char *)arena_bytes(arena, first).data, arena, err);
+}
+
+static int open_bare(struct source *source, const char *path, struct error *err)
+{
+    struct folder_listing listing;
+    struct table_source found = {.now = source->now};
+    if (folder_list(path, &source->arena, &listing, err) < 0 ||
+        check_one_table(path, &listing, &source->arena, err) < 0 ||
+        folder_describe(&listing, &source->arena, &found, err) < 0)
+        return -1;
+    struct table_layout *layout = ARENA_NEW(&source->arena, struct table_layout);
+    layout->name.full = path;
+    source->table = add_table(source, (struct source_table){layout, table_reader_new(&found),
+                                                            found.files, found.file_count});
+    return 0;
+}
+
 static int open_path(struct source *source, const char *path, struct error *err)
 {
     struct stat status;
@@ -135,13 +171,8 @@ static int open_path(struct source *source, const char *path, struct error *err)
     const char *real = arena_string(&source->arena, found);
     free(found);
 
-    /* Beside the live files, a store's folders hold replaced ones and those of unfinished loads. */
-    const char *store = find_above(real, STORE_DEPTH, has_catalog, &source->arena);
-    const char *inside = store ? real + strlen(store) : NULL;
-    if (store && S_ISDIR(status.st_mode) && (!*inside || lies_within(inside, "/data")))
-        return error_set(err, ERROR_USAGE,
-                         "%s is %sa store; give the name of a table, and --store %s", path,
-                         *inside ? "part of " : "", *inside ? store : path);
+    if (S_ISDIR(status.st_mode) && refuse_store(path, real, &source->arena, err) < 0)
+        return -1;
 
     source->dir = find_above(real, BUILD_DEPTH, manifest_exists, &source->arena);
     if (source->dir) {
