@@ -28,7 +28,7 @@ hbulk_module(formats USES base LIBRARIES snappy PkgConfig::lz4 PkgConfig::zstd P
                                          PkgConfig::protobuf)
 hbulk_module(schema USES formats LIBRARIES PkgConfig::md)
 hbulk_module(mapper USES schema LIBRARIES PkgConfig::archive PkgConfig::isal PkgConfig::yaml
-                                          PkgConfig::pcre)
+                                          PkgConfig::pcre PkgConfig::zstd PkgConfig::lzma bz2)
 hbulk_module(sorter USES base LIBRARIES PkgConfig::zstd)
 hbulk_module(hfile-writer USES formats)
 hbulk_module(reader USES schema LIBRARIES PkgConfig::pcre)

@@ -7,9 +7,9 @@
 #include "mapper/input/spec.h"
 
 enum field_form {
-    FIELD_BARE,   /* as written, with its padding; also a JSON number, boolean, array or object */
+    FIELD_BARE,   /* as written, with its padding; also JSON but for strings, null being empty */
     FIELD_QUOTED, /* it stood in quotes, which are undone; also a JSON string */
-    FIELD_ABSENT, /* empty: the record does not have it, or has a JSON null */
+    FIELD_ABSENT, /* empty: the record does not have it */
 };
 
 struct raw_field {
@@ -31,9 +31,10 @@ struct source {
     int64_t modified;  /* milliseconds since 1970 */
     char separator;    /* what separates CSV fields; 0 in the other formats */
 
-    /* The name of each field of a record, trimmed, never empty. One that the first source has too
-     * is spelled as it is there, whatever its letter case here; so compare them exactly. For fixed
-     * width these are the spec's columns; for JSON those, then the other paths met so far. */
+    /* The name of each field of a record, trimmed; empty if not to be loaded. One that the first
+     * source has too is spelled as it is there, whatever its letter case here; so compare them
+     * exactly. For fixed width these are the spec's columns; for JSON those, then the other paths
+     * met so far. */
     const char *const *columns;
     size_t column_count;
     /* For each of the spec's columns its place among these, or NO_COLUMN for an optional one. */
@@ -72,8 +73,8 @@ void record_mapper_free(struct record_mapper *mapper);
 
 /* Comes before the first record of a source, and again when a JSON source has gained columns. A
  * worker goes from source to source in no promised order, perhaps 100,000 times, so this must be
- * cheap. The source stays valid until the next call. Failure stops the load; the caller adds the
- * source's name to the message. */
+ * cheap. The source stays valid while its records are mapped. Failure stops the load; the caller
+ * adds the source's name to the message. */
 int record_mapper_bind(struct record_mapper *mapper, const struct source *source,
                        struct error *err);
 
