@@ -173,7 +173,7 @@ static int bind_other_columns(struct record_mapper *m, struct bound_entry *bound
     int rc = 0;
     for (size_t place = 0; rc == 0 && m->plan->input.all_columns && place < source->column_count;
          place++)
-        if (!m->is_named[place])
+        if (!m->is_named[place] && *source->columns[place])
             rc = bind_other_column(m, bound, place, err);
     for (const struct bound_cell *cell = bound->cells; cell < bound->cells + bound->cell_count;
          cell++)

@@ -144,7 +144,7 @@ static int bind_matched_groups(struct record_mapper *m, struct error *err)
     const struct pattern *pattern = m->plan->repeat.pattern;
     for (size_t place = 0; place < m->source->column_count; place++) {
         struct bytes name = bytes_of_string(m->source->columns[place]);
-        if (m->is_named[place])
+        if (m->is_named[place] || !name.len)
             continue;
         int found = pattern_find(pattern, name, m->matches, &name, err);
         if (found < 0 || (found && bind_matched_group(m, name, place, err) < 0))
