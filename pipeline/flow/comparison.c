@@ -33,7 +33,7 @@ static void differ(struct comparison *c, const struct cell *stored,
     const struct table_layout *layout = c->options->layout;
     struct buffer text = {0};
     buffer_printf(&text, "column %s", describe_column(layout, place).text);
-    if (place->timestamp != c->options->load_time)
+    if ((wanted ? &wanted->cell : stored)->timestamp != c->options->load_time)
         buffer_printf(&text, " at %" PRId64, place->timestamp);
     buffer_printf(&text, " has %s",
                   describe_content(layout, stored ? stored : &(struct cell){0}).text);
@@ -161,7 +161,7 @@ int comparison_add(struct comparison *c, const struct settled_cell *wanted, stru
     if (pass_stored_before(c, &sought.cell, err) < 0)
         return -1;
     if (!exact && sought.cell.type != CELL_PUT)
-        add_marker(c, &sought);
+        add_marker(c, wanted);
     if (!exact && !sought.live)
         return 0;
 
