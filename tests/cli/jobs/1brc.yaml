@@ -1,0 +1,4 @@
+input: {names: [name, value]}
+fields: {value: double}
+duplicates: last
+tables: [{name: t, key: [name]}]
