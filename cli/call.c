@@ -161,24 +161,26 @@ int call_with_snapshot(struct call *call,
     return rc;
 }
 
-static struct job *load_job(struct call *call, struct error *err)
+const struct job_flag *call_job_flags(struct call *call, size_t *count)
 {
     struct job_flag *flags = NULL;
-    size_t count = 0;
+    *count = 0;
     for (size_t i = 0; i < call->option_count; i++) {
         const struct given_option *given = &call->options[i];
         if (given->info->of_job)
-            *ARENA_PUSH(&call->arena, flags, count) =
+            *ARENA_PUSH(&call->arena, flags, *count) =
                 (struct job_flag){given->info->name, given->value};
     }
-    return job_load(call_option(call, "job"), flags, count, err);
+    return flags;
 }
 
 int call_with_job(struct call *call,
                   int (*action)(struct call *, const struct build_request *, struct error *),
                   struct error *err)
 {
-    struct job *job = load_job(call, err);
+    size_t flag_count;
+    const struct job_flag *flags = call_job_flags(call, &flag_count);
+    struct job *job = job_load(call_option(call, "job"), flags, flag_count, err);
     if (!job)
         return -1;
     struct build_request request = {

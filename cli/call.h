@@ -83,6 +83,9 @@ int call_with_snapshot(struct call *call,
                        int (*action)(struct call *, struct snapshot *, struct error *),
                        struct error *err);
 
+/* Those of the options that are flags of a job, in order. */
+const struct job_flag *call_job_flags(struct call *call, size_t *count);
+
 /* Runs `action` on the job that --job and its flags state, with progress shown. The inputs are the
  * values of --against, or else the operands. */
 int call_with_job(struct call *call,

@@ -164,6 +164,18 @@ const struct command commands[] = {
         },
     },
     {
+        .name = "suggest", .section = LOAD, .run = run_suggest, .read_only = true,
+        .summary = "look at an input, and print a job file to start from",
+        .description = "It guesses the format, the types, markers for missing values and a key "
+            "from the start of the input. No other command guesses. A flag settles what it names.",
+        .operands = "INPUT", .min_operands = 1, .max_operands = 1,
+        .some_job_flags = " table format names delimiter skip encoding members ",
+        .examples = {
+            {"Write a job, to be read over and then tried with --dry-run",
+             "suggest obs.csv.gz --table weather > weather.yaml"},
+        },
+    },
+    {
         .name = "get", .section = READ, .run = run_scan, .read_only = true,
         .summary = "print one row",
         .description = "The key is the value of each of its fields; for a template it may also be "
@@ -345,6 +357,13 @@ static void add_group(const struct option_group *group, struct arena *arena,
     }
 }
 
+static bool takes_job_flag(const struct command *command, const char *name, struct arena *arena)
+{
+    return command->takes_job ||
+           (command->some_job_flags &&
+            strstr(command->some_job_flags, arena_format(arena, " %s ", name)));
+}
+
 const struct option_info *command_options(const struct command *command, struct arena *arena,
                                           size_t *count)
 {
@@ -352,7 +371,9 @@ const struct option_info *command_options(const struct command *command, struct 
     *count = 0;
     for (size_t i = 0; i < COUNT_OF(command->groups) && command->groups[i]; i++)
         add_group(command->groups[i], arena, &options, count);
-    for (size_t i = 0; command->takes_job && i < job_flag_count; i++) {
+    for (size_t i = 0; i < job_flag_count; i++) {
+        if (!takes_job_flag(command, job_flags[i].name, arena))
+            continue;
         *ARENA_PUSH(arena, options, *count) = (struct option_info){
             .name = job_flags[i].name,
             .value_name = job_flags[i].value_name,

@@ -40,6 +40,7 @@ struct command {
     size_t max_operands;
     const struct option_group *groups[6]; /* the common options need not be listed */
     bool takes_job;                       /* it has every flag of a job too */
+    const char *some_job_flags;           /* or only these, each between spaces */
     bool read_only; /* it makes no file with a name, so a signal may end it on the spot */
     struct example examples[4];
     int (*run)(struct call *call, struct error *err);
@@ -55,6 +56,7 @@ const struct option_info *command_options(const struct command *command, struct 
 int run_import(struct call *call, struct error *err);
 int run_build(struct call *call, struct error *err);
 int run_load(struct call *call, struct error *err);
+int run_suggest(struct call *call, struct error *err);
 int run_scan(struct call *call, struct error *err);
 int run_count(struct call *call, struct error *err);
 int run_verify(struct call *call, struct error *err);
