@@ -144,7 +144,7 @@ int show_dry_run(struct call *call, const struct build_request *request, const c
                  struct error *err)
 {
     struct dry_run_result result = {0};
-    int rc = dry_run(request, store, &result, err);
+    int rc = dry_run(request, store, call_has(call, "skip-loaded"), &result, err);
     call_hide_progress(call);
     if (call->json)
         json_put_counts(call->json, &result.manifest);

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "pipeline/flow/existing.h"
 #include "pipeline/flow/flow.h"
+#include "pipeline/skip_loaded.h"
 
 /* Two lengths, the lengths of row and family, the timestamp and the type. */
 #define CELL_OVERHEAD 20
@@ -132,18 +133,26 @@ static int preview(const struct build_request *request, const struct plan_option
     return rc;
 }
 
-int dry_run(const struct build_request *request, const char *store, struct dry_run_result *result,
-            struct error *err)
+static int preview_for_store(struct build_request request, struct snapshot *snapshot,
+                             bool skip_loaded, struct dry_run_result *result, struct error *err)
 {
     struct plan_options target = {.now = clock_millis()};
-    struct snapshot *snapshot = NULL;
-    int rc = 0;
-    if (store && store_exists(store)) {
-        snapshot = snapshot_open(store, err);
-        rc = snapshot ? existing_in_snapshot(snapshot, &result->manifest.arena, &target, err) : -1;
-    }
-    if (rc == 0)
-        rc = preview(request, &target, result, err);
+    struct load_result passed_over = {0};
+    bool failed = existing_in_snapshot(snapshot, &result->manifest.arena, &target, err) < 0 ||
+                  (skip_loaded && skip_loaded_inputs(snapshot_catalog(snapshot), &target, &request,
+                                                     &passed_over, err) < 0) ||
+                  preview(&request, &target, result, err) < 0;
+    load_result_release(&passed_over);
+    return failed ? -1 : 0;
+}
+
+int dry_run(const struct build_request *request, const char *store, bool skip_loaded,
+            struct dry_run_result *result, struct error *err)
+{
+    if (!store || !store_exists(store))
+        return preview(request, &(struct plan_options){.now = clock_millis()}, result, err);
+    struct snapshot *snapshot = snapshot_open(store, err);
+    int rc = snapshot ? preview_for_store(*request, snapshot, skip_loaded, result, err) : -1;
     snapshot_close(snapshot);
     return rc;
 }

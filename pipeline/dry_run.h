@@ -27,5 +27,5 @@ struct dry_run_result {
 
 /* `store` may be NULL, or a path with no store yet. The result starts zeroed; after a failure it
  * has the counts so far. Either way the caller releases the manifest's arena. */
-int dry_run(const struct build_request *request, const char *store, struct dry_run_result *result,
-            struct error *err);
+int dry_run(const struct build_request *request, const char *store, bool skip_loaded,
+            struct dry_run_result *result, struct error *err);

@@ -22,7 +22,8 @@ from conftest import Hbulk
 from stores import FIRST, SECOND, THIRD
 
 EXHAUSTIVE = os.environ.get("HBULK_FAULTS") == "all"
-SAMPLE = 50  # faults for each scenario
+# For each scenario. A sanitized program takes five times as long to start.
+SAMPLE = 10 if "ASAN_OPTIONS" in os.environ else 50
 
 FAULTS = {
     "kill": ("signal=KILL", tracing.TRACED),

@@ -121,6 +121,16 @@ def test_skip_loaded_takes_only_what_is_new_or_changed(hbulk):
     assert quiet.stdout + quiet.stderr == ""
 
 
+def test_a_dry_run_passes_over_the_same_inputs(hbulk):
+    hbulk.write("in/1.csv", "k,v\na,1\n")
+    nightly(hbulk)
+    preview = ("import", "in", *PLAIN, "--skip-loaded", "--dry-run")
+    assert hbulk.json(*preview)["records"]["read"] == 0
+    hbulk(*preview)
+    hbulk.write("in/2.csv", "k,v\nb,1\nc,1\n")
+    assert hbulk.json(*preview)["records"]["read"] == 2
+
+
 def test_a_change_back_is_seen_however_the_folder_is_spelled(hbulk):
     for folder, value in ("in", 1), ("./in/", 2), (hbulk.folder / "in", 1), ("in", 2):
         hbulk.write("in/1.csv", f"k,v\na,{value}\n")
