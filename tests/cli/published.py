@@ -122,7 +122,7 @@ def isd_lite(path):
 
 def global_hourly(path):
     for record in table(lines(path)):
-        record |= {name: number(record[name][:5], "+9999", 10) for name in ("TMP", "DEW")}
+        record.update({name: number(record[name][:5], "+9999", 10) for name in ("TMP", "DEW")})
         yield [((record.pop("STATION"), time(record.pop("DATE"))), record)]
 
 
@@ -210,7 +210,7 @@ def knmi_rain(path):
 
 def canada_monthly(path):
     for record in table(lines(path)):
-        record |= {name: number(record[name]) for name in ("Longitude (x)", "Mean Temp (°C)")}
+        record.update({name: number(record[name]) for name in ("Longitude (x)", "Mean Temp (°C)")})
         yield [((record.pop("Climate ID"), time(record.pop("Date/Time") + "-01")), record)]
 
 
@@ -241,7 +241,9 @@ def cma(path):
 
 def tianqi(path):
     for record in table(lines(path, "gbk")):
-        record |= {name: int(record[name].removesuffix("°")) for name in ("最高温度", "最低温度")}
+        record.update(
+            {name: int(record[name].removesuffix("°")) for name in ("最高温度", "最低温度")}
+        )
         yield [((record.pop("城市"), time(record.pop("日期"))), record)]
 
 
@@ -253,7 +255,9 @@ def meteo_france_hourly(path):
 
 def meteo_france_stations(path):
     for record in table(lines(path), ";"):
-        record |= {name: number(record[name]) for name in ("Latitude", "Longitude", "Altitude")}
+        record.update(
+            {name: number(record[name]) for name in ("Latitude", "Longitude", "Altitude")}
+        )
         record["Date_ouverture"] = time(record["Date_ouverture"])
         yield [((record.pop("Id_station"),), record)]
 

@@ -126,3 +126,12 @@ def test_radar_products_are_keyed_by_their_names(hbulk, shared_data):
     ]
     stored = [cell.value for cell in hbulk.cells("weather:radar", "--columns", "b")]
     assert stored == [path.read_bytes() for path in paths]
+
+
+@pytest.mark.parametrize("name", [*FILES, *BLOBS])
+def test_the_suggested_job_runs_as_it_is(hbulk, shared_data, name):
+    path = find(shared_data, name)
+    job = hbulk.write("job.yaml", hbulk("suggest", path).stdout)
+    count = FILES[name][2] if name in FILES else 1
+    records = hbulk.json("import", path, "--job", job)["records"]
+    assert records == {"read": count, "loaded": count, "rejected": 0, "skipped": 0}
