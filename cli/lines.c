@@ -62,25 +62,30 @@ static void set_value(struct line *line, size_t field, const struct value *value
     end_field(line, field, start, kind_of(value));
 }
 
+static void set_other_value(struct line_reader *r, size_t field, const struct column_value *found)
+{
+    const struct value *value = &found->value;
+    if (!found->column && r->shape->for_people && !value->missing && is_counter(value->bytes)) {
+        int64_t count = (int64_t)load_be64(value->bytes.data);
+        set_value(&r->line, field, &(struct value){.type = TYPE_LONG, .integer = count});
+        return;
+    }
+    set_value(&r->line, field, value);
+    if (value->missing && r->shape->layout->phoenix)
+        r->line.fields[field].kind = FIELD_ABSENT; /* NULL */
+}
+
+/* Most cells hold text, which takes no more than this. */
 static inline void set_cell_value(struct line_reader *r, size_t field,
                                   const struct column_value *found)
 {
-    const struct value *value = &found->value;
-    struct line *line = &r->line;
-    size_t start = line->text.len;
-    if (value->type == TYPE_TEXT && !value->missing) { /* by far the most common */
-        store_padded(buffer_extend(&line->text, value->bytes.len), value->bytes.data,
-                     value->bytes.len);
-        end_field(line, field, start, FIELD_TEXT);
-    } else if (!found->column && r->shape->for_people && !value->missing &&
-               is_counter(value->bytes)) {
-        int64_t count = (int64_t)load_be64(value->bytes.data);
-        set_value(line, field, &(struct value){.type = TYPE_LONG, .integer = count});
-    } else {
-        set_value(line, field, value);
-        if (value->missing && r->shape->layout->phoenix)
-            line->fields[field].kind = FIELD_ABSENT; /* NULL */
+    if (found->value.type != TYPE_TEXT || found->value.missing) {
+        set_other_value(r, field, found);
+        return;
     }
+    struct bytes text = found->value.bytes;
+    r->line.fields[field] = (struct line_field){r->line.text.len, text.len, FIELD_TEXT};
+    store_padded(buffer_extend(&r->line.text, text.len), text.data, text.len);
 }
 
 static void begin_row(struct line_reader *r)
@@ -112,7 +117,7 @@ static size_t find_field(const struct line_shape *shape, const struct column_lay
     return 0;
 }
 
-static inline int add_to_row(struct line_reader *r, struct error *err)
+static int add_to_row(struct line_reader *r, struct error *err)
 {
     const struct cell *cell = &r->cell;
     size_t count;

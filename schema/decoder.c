@@ -11,6 +11,7 @@ struct named_column {
     struct bytes family;
     struct bytes qualifier;
     const struct column_layout *column;
+    struct named_column *next; /* the one that came after it last time */
 };
 
 struct decoder {
@@ -27,7 +28,7 @@ struct decoder {
 
     struct named_column *columns; /* in the order of cells, without patterns */
     size_t column_count;
-    size_t expected;              /* the one after the last that was found */
+    struct named_column *last;    /* that was found; at first a blank */
     struct column_value *results; /* room for every column */
     struct buffer
         *rooms; /* for text made of Phoenix's values: one for each column, then key field */
@@ -62,6 +63,7 @@ struct decoder *decoder_new(const struct table_layout *layout)
 {
     struct decoder *d = NEW(struct decoder);
     d->layout = layout;
+    d->last = ARENA_NEW(&d->arena, struct named_column);
     list_key_fields(d);
     size_t column_count = layout ? layout->column_count : 0;
     d->results = ARENA_ARRAY(&d->arena, struct column_value, column_count + 1);
@@ -70,8 +72,8 @@ struct decoder *decoder_new(const struct table_layout *layout)
     for (size_t i = 0; layout && i < layout->column_count; i++) {
         const struct column_layout *column = &layout->columns[i];
         if (!column->is_pattern)
-            *ARENA_PUSH(&d->arena, d->columns, d->column_count) =
-                (struct named_column){bytes_of_string(column->family), column->qualifier, column};
+            *ARENA_PUSH(&d->arena, d->columns, d->column_count) = (struct named_column){
+                bytes_of_string(column->family), column->qualifier, column, NULL};
     }
     if (d->column_count)
         qsort(d->columns, d->column_count, sizeof *d->columns, compare_columns);
@@ -125,25 +127,46 @@ const struct value *decoder_read_key(struct decoder *decoder, struct bytes row)
     return d->values;
 }
 
-/* Names are too short for a call of memcmp to pay. */
-static bool same_name(struct bytes a, struct bytes b)
+/* Names are too short for a call of memcmp to pay. The last word of one overlaps the one before. */
+static inline bool same_name(struct bytes a, struct bytes b)
 {
-    return a.len == b.len && bytes_shared(a, b) == a.len;
+    size_t len = a.len;
+    if (len != b.len)
+        return false;
+    if (len < 4)
+        return !len || (a.data[0] == b.data[0] && a.data[len / 2] == b.data[len / 2] &&
+                        a.data[len - 1] == b.data[len - 1]);
+    if (len < 8)
+        return load_le32(a.data) == load_le32(b.data) &&
+               load_le32(a.data + len - 4) == load_le32(b.data + len - 4);
+    for (size_t at = 0; at + 8 < len; at += 8)
+        if (load_le64(a.data + at) != load_le64(b.data + at))
+            return false;
+    return load_le64(a.data + len - 8) == load_le64(b.data + len - 8);
 }
 
-static const struct column_layout *find_column(struct decoder *d, const struct cell *cell)
+static const struct column_layout *search_column(struct decoder *d, const struct cell *cell)
 {
-    const struct named_column *found = d->column_count ? &d->columns[d->expected] : NULL;
-    if (found &&
-        !(same_name(found->qualifier, cell->qualifier) && same_name(found->family, cell->family))) {
-        const struct named_column wanted = {cell->family, cell->qualifier, NULL};
-        found = bsearch(&wanted, d->columns, d->column_count, sizeof wanted, compare_columns);
-    }
+    const struct named_column wanted = {.family = cell->family, .qualifier = cell->qualifier};
+    struct named_column *found = d->column_count ? bsearch(&wanted, d->columns, d->column_count,
+                                                           sizeof wanted, compare_columns)
+                                                 : NULL;
     if (!found)
         return d->layout ? layout_find_column(d->layout, cell->family, cell->qualifier) : NULL;
-    size_t next = (size_t)(found - d->columns) + 1;
-    d->expected = next < d->column_count ? next : 0;
+    d->last->next = found;
+    d->last = found;
     return found->column;
+}
+
+/* Rows are alike, so a column is nearly always followed by the one that followed it last time. */
+static inline const struct column_layout *find_column(struct decoder *d, const struct cell *cell)
+{
+    struct named_column *next = d->last->next;
+    if (!next || !same_name(next->qualifier, cell->qualifier) ||
+        !same_name(next->family, cell->family))
+        return search_column(d, cell);
+    d->last = next;
+    return next->column;
 }
 
 static struct column_value present(struct decoder *d, const struct column_layout *column,
@@ -173,7 +196,8 @@ static size_t read_single_cell(struct decoder *d, const struct cell *cell)
 }
 
 /* Like SELECT, it passes over the marker, and over what is left of a dropped column. */
-static size_t read_phoenix_cell(struct decoder *d, const struct cell *cell)
+__attribute__((noinline)) static size_t read_phoenix_cell(struct decoder *d,
+                                                          const struct cell *cell)
 {
     if (d->layout->phoenix->single_cell)
         return same_name(cell->qualifier, bytes_of_string(SINGLE_CELL_QUALIFIER))
