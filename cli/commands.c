@@ -79,7 +79,8 @@ static const struct option_group cells = GROUP("Cells",
     OPTION("type", "COLUMN=TYPE,...", "read stored values as that type, such as d:hits=long"));
 
 static const struct option_group printing = GROUP("Output",
-    OPTION("format", "NAME", "table (default), csv, jsonl, or cells: the stored bytes, escaped"),
+    OPTION("format", "NAME", "table (default), csv, jsonl, cells (the stored bytes, escaped), "
+                             "or value (the bytes of one cell, as they are)"),
     SWITCH("per-cell", "a line for each cell, with its timestamp, and not for each row"));
 
 static const struct option_group counting = GROUP("Output",

@@ -78,7 +78,8 @@ static int count_requested(struct call *call, struct read_request *request, stru
 int run_count(struct call *call, struct error *err)
 {
     struct read_request request;
-    int rc = read_request_open(&request, call, err);
+    bool order_matters = call_has(call, "limit") || call_has(call, "filter");
+    int rc = read_request_open(&request, call, order_matters, err);
     if (rc == 0)
         rc = count_requested(call, &request, err);
     read_request_close(&request);

@@ -59,7 +59,8 @@ static struct key_words key_option(struct call *call, const struct table_layout 
     return key_of(layout, words, count, &call->arena);
 }
 
-static int read_rows(struct read_request *r, struct call *call, struct error *err)
+static int read_rows(struct read_request *r, struct call *call, bool in_key_order,
+                     struct error *err)
 {
     const struct table_layout *layout =
         r->query.index ? r->query.index->table : r->query.table->layout;
@@ -74,6 +75,7 @@ static int read_rows(struct read_request *r, struct call *call, struct error *er
         .start = key_option(call, layout, "start"),
         .stop = key_option(call, layout, "stop"),
         .reverse = call_has(call, "reverse"),
+        .in_key_order = in_key_order,
     };
     if (call->operand_count > 1 && !bounds.exact.count)
         return error_set(err, ERROR_USAGE, "a row's key cannot be empty");
@@ -247,7 +249,8 @@ static int read_filter(struct call *call, struct table_query *query, struct erro
     return 0;
 }
 
-int read_request_open(struct read_request *r, struct call *call, struct error *err)
+int read_request_open(struct read_request *r, struct call *call, bool in_key_order,
+                      struct error *err)
 {
     *r = (struct read_request){.query.limit = NO_LIMIT};
     if (call_number(call, "limit", 0, NO_LIMIT, &r->query.limit, err) < 0 ||
@@ -255,7 +258,7 @@ int read_request_open(struct read_request *r, struct call *call, struct error *e
         source_open(&r->source, call_store(call), call->operands[0], err) < 0)
         return -1;
     r->query.table = r->source.table;
-    if (read_index(r, call, err) < 0 || read_rows(r, call, err) < 0 ||
+    if (read_index(r, call, err) < 0 || read_rows(r, call, in_key_order, err) < 0 ||
         read_columns(r, call, err) < 0)
         return -1;
     return read_types(r, call, err);

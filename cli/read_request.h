@@ -14,8 +14,10 @@ struct read_request {
 };
 
 /* The first operand is the table or path, and any others are the key of a get.
+ * `in_key_order` merges the buckets of a salted table.
  * The caller closes the request either way. */
-int read_request_open(struct read_request *request, struct call *call, struct error *err);
+int read_request_open(struct read_request *request, struct call *call, bool in_key_order,
+                      struct error *err);
 void read_request_close(struct read_request *request);
 
 /* The values of an option that takes a list, as in --columns a,b --columns c. */

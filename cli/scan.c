@@ -4,6 +4,7 @@
  * before it are out, and a piece with more text than its share of memory waits for its turn early.
  * The format for people is made in one piece, since its columns are aligned. */
 #include "base/memory.h"
+#include "base/text.h"
 #include "cli/line_formats.h"
 #include "cli/output.h"
 #include "cli/read_request.h"
@@ -18,10 +19,11 @@ enum result_format {
     RESULT_CSV,
     RESULT_JSONL,
     RESULT_CELLS,
+    RESULT_VALUE,
     RESULT_JSON, /* the lines of jsonl as an array, for --json */
 };
 
-static const char *const format_names[] = {"table", "csv", "jsonl", "cells"};
+static const char *const format_names[] = {"table", "csv", "jsonl", "cells", "value"};
 
 struct printer {
     enum result_format format;
@@ -120,6 +122,29 @@ static int print_table(void *context, struct task *task, struct cursor *cells, s
     return any < 0 ? -1 : 0;
 }
 
+/* Nothing is written unless there is just one cell, since values would run together. */
+static int print_value(void *context, struct task *task, struct cursor *cells, struct error *err)
+{
+    const struct printer *printer = context;
+    struct buffer *value = &printer->texts[task->worker];
+    struct cell cell;
+    int got = cells->next(cells, &cell, err);
+    if (got <= 0)
+        return got < 0 ? -1 : error_set(err, ERROR_FAILED, "there is no such cell");
+    if (printer->to_terminal) {
+        text_printable(value, cell.value);
+        buffer_append_byte(value, '\n');
+    } else {
+        buffer_append(value, cell.value);
+    }
+    got = cells->next(cells, &cell, err);
+    if (got > 0)
+        return error_set(err, ERROR_USAGE,
+                         "--format value needs one cell, but there are more; get one row, and "
+                         "name the column with --columns");
+    return got < 0 ? -1 : output_write(buffer_bytes(value), err);
+}
+
 static int print_opening(struct call *call, struct printer *printer, struct error *err)
 {
     struct buffer opening = {0};
@@ -140,9 +165,12 @@ static int print_result(struct call *call, struct printer *printer, const struct
     size_t threads = (size_t)call->resources.threads;
     printer->texts = NEW_ARRAY(struct buffer, threads);
     printer->held_size = size_clamp(call->resources.memory / 8 / threads, WRITE_SIZE, 32 * MIB);
-    bool is_table = printer->format == RESULT_TABLE;
     bool is_get = call->operand_count > 1;
-    struct query_sink sink = {is_table ? print_table : print_piece, printer, is_table || is_get};
+    struct query_sink sink = {print_piece, printer, is_get};
+    if (printer->format == RESULT_TABLE)
+        sink = (struct query_sink){print_table, printer, true};
+    if (printer->format == RESULT_VALUE)
+        sink = (struct query_sink){print_value, printer, true};
 
     int rc = print_opening(call, printer, err);
     if (rc == 0)
@@ -195,7 +223,7 @@ int run_scan(struct call *call, struct error *err)
     if (call_choice(call, "format", format_names, COUNT_OF(format_names), &format, err) < 0)
         return -1;
     struct read_request request;
-    int rc = read_request_open(&request, call, err);
+    int rc = read_request_open(&request, call, format != RESULT_CELLS, err);
     if (rc == 0)
         rc = print_requested(call, &request, (enum result_format)format, err);
     read_request_close(&request);

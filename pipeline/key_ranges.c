@@ -74,9 +74,10 @@ int key_ranges_find(const struct table_layout *layout, const struct key_bounds *
     if (look_up(layout, LOOKUP_BOUND, bounds->stop, bounds->reverse, arena, &stop, err) < 0)
         return error_wrap(err, "--stop");
 
-    size_t buckets = size_max(size_max(exact.count, bounds->prefix.count ? prefix.count : 1),
-                              size_max(start.count, stop.count));
-    *found = (struct key_ranges){ARENA_ARRAY(arena, struct row_range, buckets), 0};
+    bool merged = bounds->in_key_order && prefix.count > 1 && exact.count != 1;
+    size_t buckets = bounds->prefix.count || merged ? prefix.count : 1;
+    buckets = size_max(size_max(buckets, exact.count), size_max(start.count, stop.count));
+    *found = (struct key_ranges){ARENA_ARRAY(arena, struct row_range, buckets), 0, merged};
     for (size_t i = 0; i < buckets; i++) {
         struct row_range rows =
             rows_between(rows_of(&start, i, arena), rows_of(&stop, i, arena), bounds->reverse);
@@ -87,5 +88,8 @@ int key_ranges_find(const struct table_layout *layout, const struct key_bounds *
         if (!row_range_is_empty(rows))
             found->ranges[found->count++] = rows;
     }
+    /* Another tool's files may have brought rows of no bucket, which a whole scan must not lose. */
+    if (merged && !exact.count && !bounds->prefix.count && !start.count && !stop.count)
+        found->ranges[buckets - 1].stop = (struct bytes){0};
     return 0;
 }

@@ -16,13 +16,15 @@ struct key_bounds {
     struct key_words prefix;
     struct key_words start;
     struct key_words stop;
-    bool reverse; /* as in HBase, `start` is then the upper bound, and still inclusive */
+    bool reverse;      /* as in HBase, `start` is then the upper bound, and still inclusive */
+    bool in_key_order; /* the buckets of a salted table are to be merged */
 };
 
 /* In ascending order, and apart: one, or one for each bucket of a salted table. None is empty. */
 struct key_ranges {
     struct row_range *ranges;
     size_t count;
+    bool merged; /* they are buckets, to be read together and not in turn */
 };
 
 /* Mistakes are ERROR_USAGE. The ranges live in the arena. */

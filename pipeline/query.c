@@ -1,11 +1,12 @@
 /* A query is a stack of cursors, each of which owns the one below it:
  *
- *     limit <- filter <- ranges in turn, or the rows that an index names <- scans of the table
+ *     limit <- filter <- ranges in turn, merged buckets, or an index's rows <- scans
  *
  * A layer that has nothing to do is left out, so a plain scan costs no more than the reader's. */
 #include "pipeline/query.h"
 
 #include "base/memory.h"
+#include "pipeline/bucket_merge.h"
 #include "reader/filter/filter.h"
 #include "schema/index.h"
 
@@ -13,6 +14,7 @@
 
 /* Each piece decodes again the blocks at its edges, so it should be many blocks long. */
 #define PIECE_SIZE (2 * MIB)
+#define LEAST_SIZE_IN_BUCKET (512 * KIB)
 
 /* One scan after another, of the ranges in a list or of the rows that an index's entries name. */
 struct chain {
@@ -84,28 +86,32 @@ static void chain_close(struct cursor *self)
     free(chain);
 }
 
-static struct chain *chain_new(const struct table_query *query, const struct source_table *table,
-                               const struct scan *scan)
+static struct chain *chain_new(struct table_reader *table, const struct scan *scan)
 {
     struct chain *chain = NEW(struct chain);
-    *chain = (struct chain){
-        .cursor = {chain_next, chain_close},
-        .query = query,
-        .table = table->reader,
-        .scan = *scan,
-        .left = query->rows,
-    };
+    *chain = (struct chain){.cursor = {chain_next, chain_close}, .table = table, .scan = *scan};
     return chain;
 }
 
-static struct cursor *scan_all_rows(const struct table_query *query, const struct scan *scan)
+static struct cursor *scan_ranges(struct table_reader *table, const struct scan *scan,
+                                  struct key_ranges rows)
 {
-    struct chain *rows = chain_new(query, query->table, scan);
-    if (query->index) {
-        struct scan entries = {.reverse = scan->reverse};
-        rows->entries = &chain_new(query, query->index_table, &entries)->cursor;
-        rows->scan.reverse = false;
-    }
+    if (rows.merged)
+        return bucket_merge(table, scan, rows);
+    struct chain *chain = chain_new(table, scan);
+    chain->left = rows;
+    return &chain->cursor;
+}
+
+static struct cursor *scan_all_rows(const struct table_query *query)
+{
+    if (!query->index)
+        return scan_ranges(query->table->reader, &query->scan, query->rows);
+    struct scan entries = {.reverse = query->scan.reverse};
+    struct chain *rows = chain_new(query->table->reader, &query->scan);
+    rows->query = query;
+    rows->entries = scan_ranges(query->index_table->reader, &entries, query->rows);
+    rows->scan.reverse = false;
     return &rows->cursor;
 }
 
@@ -151,6 +157,7 @@ struct query_work {
     struct arena arena;
     struct row_range *pieces; /* ascending; none if all is one piece */
     size_t piece_count;
+    size_t piece_size;
 };
 
 /* Gives whether the filter lets the table be cut into pieces. */
@@ -168,9 +175,9 @@ static int plan_filter(struct query_work *work, const struct resources *resource
         .row_limit = resources->memory / 4 / (size_t)resources->threads,
     };
     query->scan.versions = ALL_VERSIONS;
-    if (query->index) {
+    if (query->index || query->rows.merged) {
         work->filter.order = ROWS_UNORDERED;
-        return false;
+        return !traits.spans_rows;
     }
     struct key_ranges asked = query->rows;
     query->rows = (struct key_ranges){0};
@@ -182,20 +189,55 @@ static int plan_filter(struct query_work *work, const struct resources *resource
     return !traits.spans_rows;
 }
 
+/* Buckets are alike, so where they are merged, the cuts of the first serve for all. */
 static int cut_into_pieces(struct query_work *work, struct error *err)
 {
-    const struct table_query *query = &work->query;
-    for (size_t i = 0; i < query->rows.count; i++) {
-        struct row_range rows = query->rows.ranges[i];
+    const struct key_ranges *all = &work->query.rows;
+    size_t together = all->merged ? size_max(all->count, 1) : 1;
+    size_t size = size_max(PIECE_SIZE / together, LEAST_SIZE_IN_BUCKET);
+    for (size_t i = 0; i < all->count; i += together) {
         struct splits cuts;
-        if (table_reader_cut(query->table->reader, rows, PIECE_SIZE, &work->arena, &cuts, err) < 0)
+        if (table_reader_cut(work->query.table->reader, all->ranges[i], size, &work->arena, &cuts,
+                             err) < 0)
             return -1;
+        struct row_range rows = all->merged ? (struct row_range){0} : all->ranges[i];
         for (size_t piece = 0; piece <= cuts.count; piece++)
             *ARENA_PUSH(&work->arena, work->pieces, work->piece_count) =
                 row_range_piece(rows, &cuts, piece);
     }
-    progress_begin(work->progress, "scanning", work->piece_count * PIECE_SIZE);
+    work->piece_size = size * together;
+    progress_begin(work->progress, "scanning", work->piece_count * work->piece_size);
     return 0;
+}
+
+static struct bytes with_salt(struct bytes key, uint8_t salt, struct arena *arena)
+{
+    if (!key.len)
+        return key;
+    uint8_t *copy = arena_alloc(arena, key.len, 1);
+    store_bytes(copy, key);
+    copy[0] = salt;
+    return bytes_of(copy, key.len);
+}
+
+static struct cursor *scan_piece(const struct table_query *query, struct row_range piece,
+                                 struct arena *arena)
+{
+    if (!query->rows.merged) {
+        struct scan *scan = ARENA_NEW(arena, struct scan);
+        *scan = query->scan;
+        scan->rows = piece;
+        return table_reader_scan(query->table->reader, scan);
+    }
+    struct key_ranges buckets = query->rows;
+    buckets.ranges = ARENA_ARRAY(arena, struct row_range, buckets.count);
+    for (size_t i = 0; i < buckets.count; i++) {
+        uint8_t salt = query->rows.ranges[i].start.data[0];
+        struct row_range rows = {with_salt(piece.start, salt, arena),
+                                 with_salt(piece.stop, salt, arena)};
+        buckets.ranges[i] = row_range_intersect(query->rows.ranges[i], rows);
+    }
+    return bucket_merge(query->table->reader, &query->scan, buckets);
 }
 
 static int plan(struct query_work *work, const struct resources *resources, struct error *err)
@@ -213,21 +255,29 @@ static int run_piece(void *context, struct task *task, struct error *err)
 {
     const struct query_work *work = context;
     const struct table_query *query = &work->query;
-    struct scan scan = query->scan;
-    struct cursor *cells;
-    if (work->piece_count) {
-        scan.rows = work->pieces[scan.reverse ? work->piece_count - 1 - task->index : task->index];
-        cells = table_reader_scan(query->table->reader, &scan);
-    } else {
-        cells = scan_all_rows(query, &scan);
+    struct arena arena = {0};
+    size_t piece = query->scan.reverse ? work->piece_count - 1 - task->index : task->index;
+    struct cursor *cells =
+        work->piece_count ? scan_piece(query, work->pieces[piece], &arena) : scan_all_rows(query);
+    if (query->filter)
+        cells = filter_cursor(&work->filter, cells, err);
+    int rc = -1;
+    if (cells) {
+        cells = limit_rows(cells, query->limit);
+        rc = work->sink->take(work->sink->context, task, cells, err);
+        cells->close(cells);
     }
-    if (query->filter && !(cells = filter_cursor(&work->filter, cells, err)))
-        return -1;
-    cells = limit_rows(cells, query->limit);
-    int rc = work->sink->take(work->sink->context, task, cells, err);
-    cells->close(cells);
-    progress_add(work->progress, PIECE_SIZE);
+    arena_release(&arena);
+    progress_add(work->progress, work->piece_size);
     return rc;
+}
+
+/* A merge holds a block or two of each bucket, and of each family, at once. */
+static int affordable_threads(const struct table_query *query, const struct resources *resources)
+{
+    size_t scans = query->rows.merged ? query->rows.count : 1;
+    size_t each = 256 * KIB * size_max(1, scans * query->table->layout->family_count);
+    return (int)size_clamp(resources->memory / 2 / each, 1, (size_t)resources->threads);
 }
 
 int query_run(const struct table_query *query, const struct query_sink *sink,
@@ -237,7 +287,7 @@ int query_run(const struct table_query *query, const struct query_sink *sink,
     int rc = plan(&work, resources, err);
     if (rc == 0) {
         struct parallel_work tasks = {
-            .threads = resources->threads,
+            .threads = affordable_threads(query, resources),
             .context = &work,
             .count = size_max(1, work.piece_count),
             .run = run_piece,

@@ -14,7 +14,7 @@ struct table_query {
     struct scan scan; /* its rows are not used */
     struct key_ranges rows;
     const char *filter; /* in the syntax of the HBase shell; may be NULL */
-    int64_t limit; /* of rows */
+    int64_t limit;      /* of rows */
 
     /* To look up through an index: `rows` are then those of its table, and give the order. */
     const struct index_layout *index;

@@ -56,7 +56,7 @@ def test_version(hbulk):
         ("scan t --limit -1", "of 0 or more"),
         ("scan t --raw=yes", "--raw takes no value"),
         ("scan t --store ''", "--store needs a value"),
-        ("scan t --format cvs", 'not table, csv, jsonl or cells; did you mean "csv"?'),
+        ("scan t --format cvs", 'not table, csv, jsonl, cells or value; did you mean "csv"?'),
         ("scan t --threads 0", "from 1 to"),
         ("scan t --memory lots", "such as 512M"),
         ("scan t --memory 512", "512 B is too little; give at least 64M"),

@@ -41,21 +41,34 @@ RANGES = [
 ]
 
 
-def test_ranges_by_typed_values(hbulk):
-    load(hbulk)
+@pytest.mark.parametrize("salt", [[], ["--salt", 4]])
+def test_ranges_by_typed_values(hbulk, salt):
+    load(hbulk, *salt)
     for options, expected in RANGES:
         assert keys(hbulk, *options.split()) == expected, options
         assert keys(hbulk, *options.split(), "--limit", 2) == expected[:2], options
         assert hbulk("count", "t", *options.split()).stdout == f"{len(expected)}\n"
     assert keys(hbulk, "--limit", 0) == []
+    assert keys(hbulk, "ab", 10, command="get") == ["ab 10"]
+
+
+def test_keys_as_bytes(hbulk):
+    load(hbulk)
     assert keys(hbulk, "--bytes", "--prefix", r"a\x00\x80") == ["a 2", "a 10"]
 
 
-def test_ranges_reach_every_bucket_of_a_salted_table(hbulk):
-    load(hbulk, "--salt", 4)
-    for options, expected in RANGES:
-        assert sorted(keys(hbulk, *options.split())) == sorted(expected), options
-    assert keys(hbulk, "ab", 10, command="get") == ["ab 10"]
+def test_a_salted_table_is_merged_into_key_order_on_any_number_of_threads(hbulk):
+    lines = [f"{n:06},{'ab'[n % 2] * 100}\n" for n in range(60_000)]
+    hbulk("import", "-", "--table", "t", "--key", "k", "--salt", 5, stdin="k,v\n" + "".join(lines))
+    for options, expected in [
+        ([], lines),
+        (["--reverse"], lines[::-1]),
+        (["--start", "001000", "--stop", "059000"], lines[1000:59000]),
+    ]:
+        found = hbulk("scan", "t", "--format", "csv", "--threads", 3, *options).stdout
+        assert found.splitlines(True)[1:] == expected
+    stored = [cell.row for cell in hbulk.cells("t")]
+    assert stored == sorted(stored)
 
 
 def test_keys_of_a_template(hbulk):

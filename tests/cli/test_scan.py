@@ -73,6 +73,13 @@ def test_the_cells_format(obs):
     }
 
 
+def test_the_value_format_gives_the_bytes_of_one_cell(obs):
+    get = ("get", "obs", "A", "2024-01-02", "--format", "value")
+    assert obs(*get, "--columns", "rain").stdout == "\0\0\0\x0e"
+    assert obs(*get, code=2).stdout == ""
+    assert "no such cell" in obs(*get, "--columns", "note", code=1).stderr
+
+
 def test_a_line_for_each_cell(obs):
     assert obs("get", "obs", "B", "1899-12-31", "--per-cell", "--format", "csv").stdout == (
         "station,day,family,qualifier,timestamp,value\n"
