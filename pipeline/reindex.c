@@ -10,25 +10,9 @@
 #include "pipeline/flow/file_sink.h"
 #include "pipeline/flow/settle.h"
 #include "pipeline/rewrite.h"
-#include "schema/index.h"
+#include "pipeline/row_finder.h"
 
 #define PIECE_SIZE (8 * MIB)
-
-/* Stepping over this many cells costs about a seek, which decodes a block of each file. */
-#define MAX_STEPS 4096
-
-/* Finds ascending rows of a range. All zeros but the reader and the scan's range is a fresh one. */
-struct row_finder {
-    struct table_reader *reader;
-    struct scan scan;
-    struct buffer start;
-    struct cursor *cursor;
-    struct cell next;
-    int has_next;
-
-    struct buffer cells; /* an array, of the row found, with their bytes in `copies` */
-    struct buffer copies;
-};
 
 struct reindexing {
     struct arena arena;
@@ -50,87 +34,6 @@ struct corrector {
     struct batch batch;
 };
 
-static int finder_step(struct row_finder *finder, struct error *err)
-{
-    return finder->has_next = finder->cursor->next(finder->cursor, &finder->next, err);
-}
-
-static bool finder_is_behind(const struct row_finder *finder, struct bytes row)
-{
-    return finder->has_next > 0 && bytes_compare(finder->next.row, row) < 0;
-}
-
-static int finder_reach(struct row_finder *finder, struct bytes row, struct error *err)
-{
-    if (finder->cursor) {
-        for (int steps = 0; steps < MAX_STEPS && finder_is_behind(finder, row); steps++)
-            if (finder_step(finder, err) < 0)
-                return -1;
-        if (!finder_is_behind(finder, row))
-            return 0;
-        finder->cursor->close(finder->cursor);
-    }
-    buffer_assign(&finder->start, row);
-    finder->scan.rows.start = buffer_bytes(&finder->start);
-    finder->cursor = table_reader_scan(finder->reader, &finder->scan);
-    return finder_step(finder, err);
-}
-
-static void finder_keep_cell(struct row_finder *finder)
-{
-    const struct cell *cell = &finder->next;
-    buffer_append(&finder->cells, bytes_of(cell, sizeof *cell));
-    buffer_append(&finder->copies, cell->family);
-    buffer_append(&finder->copies, cell->qualifier);
-    buffer_append(&finder->copies, cell->value);
-    buffer_append(&finder->copies, cell->tags);
-}
-
-/* Points the cells at their copies only now, since those move as they grow. */
-static struct row_state finder_state(struct row_finder *finder, struct bytes row, bool exists)
-{
-    struct cell *cells = (struct cell *)finder->cells.data;
-    size_t count = finder->cells.len / sizeof *cells;
-    const uint8_t *at = finder->copies.data;
-    for (size_t i = 0; i < count; i++) {
-        struct cell *cell = &cells[i];
-        struct bytes *parts[] = {&cell->family, &cell->qualifier, &cell->value, &cell->tags};
-        cell->row = row;
-        for (size_t part = 0; part < COUNT_OF(parts); at += parts[part++]->len)
-            parts[part]->data = at;
-    }
-    return (struct row_state){exists, cells, count};
-}
-
-/* The state is valid until the next call. */
-static int find_row(struct row_finder *finder, struct bytes row, const struct index_maker *maker,
-                    struct row_state *state, struct error *err)
-{
-    if (finder_reach(finder, row, err) < 0)
-        return -1;
-    bool exists = false;
-    finder->cells.len = 0;
-    finder->copies.len = 0;
-    while (finder->has_next > 0 && bytes_equal(finder->next.row, row)) {
-        exists = true;
-        if (index_maker_reads(maker, finder->next.family, finder->next.qualifier))
-            finder_keep_cell(finder);
-        if (finder_step(finder, err) < 0)
-            return -1;
-    }
-    *state = finder_state(finder, row, exists);
-    return 0;
-}
-
-static void finder_release(struct row_finder *finder)
-{
-    if (finder->cursor)
-        finder->cursor->close(finder->cursor);
-    buffer_release(&finder->start);
-    buffer_release(&finder->copies);
-    buffer_release(&finder->cells);
-}
-
 static int hand_over(struct corrector *c, struct error *err)
 {
     int rc = sorting_add(&c->shared->sorting, c->worker, &c->batch, err);
@@ -142,8 +45,8 @@ static int correct_row(struct corrector *c, struct bytes row, struct error *err)
 {
     struct row_state before;
     struct row_state after;
-    if (find_row(&c->before, row, c->maker, &before, err) < 0 ||
-        find_row(&c->after, row, c->maker, &after, err) < 0)
+    if (row_finder_next(&c->before, row, c->maker, &before, err) < 0 ||
+        row_finder_next(&c->after, row, c->maker, &after, err) < 0)
         return -1;
     if (index_maker_change(c->maker, row, before, after, 0, &c->batch, err) < 0)
         return error_wrap(err, "row %s", describe_row(c->shared->targets[0].layout, row).text);
@@ -181,8 +84,8 @@ static int correct_piece(void *context, struct task *task, struct error *err)
         .after = {.reader = r->after, .scan.rows = rows},
     };
     int rc = c.maker ? correct_rows(&c, rows, err) : -1;
-    finder_release(&c.before);
-    finder_release(&c.after);
+    row_finder_release(&c.before);
+    row_finder_release(&c.after);
     buffer_release(&c.batch.entries);
     index_maker_free(c.maker);
     progress_add(r->progress, r->added_size / (r->cuts.count + 1));
