@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -13,6 +14,12 @@ static void (*on_exhaustion)(void) = abort;
 void memory_on_exhaustion(void (*handler)(void))
 {
     on_exhaustion = handler;
+}
+
+void memory_keep_little(void)
+{
+    mallopt(M_MMAP_THRESHOLD, (int)(512 * KIB));
+    mallopt(M_TRIM_THRESHOLD, (int)MIB);
 }
 
 void *memory_checked(void *block)

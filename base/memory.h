@@ -35,6 +35,10 @@ static inline size_t size_clamp(size_t value, size_t low, size_t high)
 /* Sets what happens when memory runs out. It must not return; the default aborts. */
 void memory_on_exhaustion(void (*handler)(void));
 
+/* Makes free give large blocks straight back to the kernel. Left alone, the allocator keeps them
+ * for each thread, and the process outgrows its budget. */
+void memory_keep_little(void);
+
 /* The results are never NULL, and are released with free. */
 void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));

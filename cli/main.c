@@ -171,6 +171,7 @@ int main(int argc, char **argv)
     occupy_standard_streams();
     allow_many_files();
     memory_on_exhaustion(end_without_memory);
+    memory_keep_little();
     signals_start();
 
     struct error err;

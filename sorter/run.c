@@ -12,13 +12,14 @@
 /* A run is read once, so time to compress counts for more than size. */
 #define SPILL_LEVEL (-10)
 
-static struct page *add_page(struct run *run, struct page page)
+/* A page can be one entry of many megabytes, so it goes to and from the disk in pieces. */
+#define PIECE_SIZE (256 * KIB)
+
+static void add_page(struct run *run, struct page page)
 {
     run->size += page.size;
     run->largest_page = size_max(run->largest_page, page.size);
-    struct page *added = ARRAY_PUSH(run->pages, run->page_count);
-    *added = page;
-    return added;
+    *ARRAY_PUSH(run->pages, run->page_count) = page;
 }
 
 static void finish_pages(struct run *run)
@@ -35,26 +36,39 @@ static size_t mapping_for(size_t len)
     return rest < size / 8 ? size + rest : size;
 }
 
-struct run *run_draft(const struct sort_item *sorted, size_t count, struct buffer *draft)
+static struct page draft_page(const struct sort_item *sorted, size_t *next, size_t count,
+                              struct buffer *draft)
 {
     const size_t lookahead = 12;
+    struct page page = {.offset = draft->len};
+    size_t i = *next;
+    for (; i < count && page.size + entry_size(sorted[i].entry) <= MEMORY_PAGE_SIZE; i++) {
+        const char *ahead = (const char *)sorted[size_min(i + lookahead, count - 1)].entry;
+        __builtin_prefetch(ahead);
+        __builtin_prefetch(ahead + 64);
+        page_add(&page, page.size ? sorted[i - 1].entry : NULL, sorted[i].entry, draft);
+    }
+    *next = i;
+    return page;
+}
+
+struct run *run_draft(const struct sort_item *sorted, size_t count, struct buffer *draft)
+{
     struct run *run = NEW(struct run);
+    size_t large = 0;
     draft->len = 0;
     for (size_t i = 0; i < count;) {
-        struct page page = {.offset = draft->len};
-        if (entry_size(sorted[i].entry) > MEMORY_PAGE_SIZE) {
-            page.size = (uint32_t)entry_size(sorted[i].entry);
-            buffer_append(draft, bytes_of(sorted[i++].entry, page.size));
+        const struct entry *entry = sorted[i].entry;
+        if (entry_size(entry) <= MEMORY_PAGE_SIZE) {
+            add_page(run, draft_page(sorted, &i, count, draft));
+            continue;
         }
-        for (; i < count && page.size + entry_size(sorted[i].entry) <= MEMORY_PAGE_SIZE; i++) {
-            const char *ahead = (const char *)sorted[size_min(i + lookahead, count - 1)].entry;
-            __builtin_prefetch(ahead);
-            __builtin_prefetch(ahead + 64);
-            page_add(&page, page.size ? sorted[i - 1].entry : NULL, sorted[i].entry, draft);
-        }
-        add_page(run, page);
+        /* A large entry waits in its batch, where its key leads to it, and is copied only once. */
+        add_page(run, (struct page){entry_key(entry), .size = (uint32_t)entry_size(entry)});
+        large += entry_size(entry);
+        i++;
     }
-    run->mapped = mapping_for(draft->len);
+    run->mapped = mapping_for(draft->len + large);
     finish_pages(run);
     return run;
 }
@@ -62,9 +76,15 @@ struct run *run_draft(const struct sort_item *sorted, size_t count, struct buffe
 void run_place(struct run *run, const struct buffer *draft)
 {
     run->memory = memory_map(run->mapped);
-    store_bytes(run->memory, buffer_bytes(draft));
-    for (struct page *page = run->pages; page < run->pages + run->page_count; page++)
+    uint8_t *end = store_bytes(run->memory, buffer_bytes(draft));
+    for (struct page *page = run->pages; page < run->pages + run->page_count; page++) {
+        if (!page->compact_size) {
+            page->offset = (uint64_t)(end - run->memory);
+            end =
+                store_bytes(end, bytes_of(page->first_key.data - sizeof(struct entry), page->size));
+        }
         page->first_key = page_first_key(page, run->memory + page->offset);
+    }
 }
 
 void run_free(struct run *run)
@@ -95,25 +115,39 @@ size_t run_pages_below(const struct run *run, struct bytes key)
     return low;
 }
 
+static int read_spilled(const struct file *file, const struct page *page,
+                        struct page_reader *reader, ZSTD_outBuffer *out, struct error *err)
+{
+    if (!reader->zstd)
+        reader->zstd = memory_checked(ZSTD_createDCtx());
+    ZSTD_DCtx_reset(reader->zstd, ZSTD_reset_session_only);
+    size_t left = 1;
+    for (size_t done = 0, len; done < page->stored_size && left && !ZSTD_isError(left);
+         done += len) {
+        len = size_min(page->stored_size - done, PIECE_SIZE);
+        ZSTD_inBuffer in = {buffer_reserve(&reader->stored, len), len, 0};
+        if (file_read_at(file, page->offset + done, reader->stored.data, len, err) < 0)
+            return -1;
+        do /* zstd fails by itself if it can make no progress */
+            left = ZSTD_decompressStream(reader->zstd, out, &in);
+        while (in.pos < in.size && left && !ZSTD_isError(left));
+    }
+    if (!left && out->pos == out->size)
+        return 0;
+    return error_set(err, ERROR_FAILED, "%s is damaged at byte %" PRIu64 ": %s", file->path,
+                     page->offset, ZSTD_isError(left) ? ZSTD_getErrorName(left) : "wrong size");
+}
+
 const uint8_t *run_read_page(const struct run *run, size_t page, struct page_reader *reader,
                              struct buffer *space, struct error *err)
 {
     const struct page *p = &run->pages[page];
     if (run->memory)
         return page_entries(p, run->memory + p->offset, space);
-
-    uint8_t *stored = buffer_reserve(&reader->stored, p->stored_size);
-    if (file_read_at(run->file, p->offset, stored, p->stored_size, err) < 0)
-        return NULL;
-    if (!reader->zstd)
-        reader->zstd = memory_checked(ZSTD_createDCtx());
     uint8_t *bytes = buffer_reserve(p->compact_size ? &reader->compact : space, page_bytes(p));
-    size_t size = ZSTD_decompressDCtx(reader->zstd, bytes, page_bytes(p), stored, p->stored_size);
-    if (size == page_bytes(p))
-        return page_entries(p, bytes, space);
-    error_set(err, ERROR_FAILED, "%s is damaged at byte %" PRIu64 ": %s", run->file->path,
-              p->offset, ZSTD_isError(size) ? ZSTD_getErrorName(size) : "a page is too short");
-    return NULL;
+    if (read_spilled(run->file, p, reader, &(ZSTD_outBuffer){bytes, page_bytes(p), 0}, err) < 0)
+        return NULL;
+    return page_entries(p, bytes, space);
 }
 
 void run_prefetch_page(const struct run *run, size_t page)
@@ -160,21 +194,23 @@ struct run_writer *run_writer_new(struct spill_file *file, size_t page_size)
 static int write_page(struct run_writer *writer, struct page page, const uint8_t *bytes,
                       struct error *err)
 {
-    size_t room = ZSTD_compressBound(page_bytes(&page));
-    uint8_t *stored = buffer_reserve(&writer->stored, room);
-    size_t size = ZSTD_compress2(writer->zstd, stored, room, bytes, page_bytes(&page));
-    if (ZSTD_isError(size))
-        return error_set(err, ERROR_FAILED, "cannot compress a run: %s", ZSTD_getErrorName(size));
     struct spill_file *file = writer->file;
-    if (interrupt_check(err) < 0 ||
-        file_write_at(&file->file, file->size, bytes_of(stored, size), err) < 0)
-        return -1;
-
-    page.first_key = arena_bytes(&writer->run->keys, page_first_key(&page, bytes));
+    ZSTD_inBuffer in = {bytes, page_bytes(&page), 0};
     page.offset = file->size;
-    page.stored_size = (uint32_t)size;
+    for (size_t left = 1; left;) {
+        ZSTD_outBuffer out = {buffer_reserve(&writer->stored, PIECE_SIZE), PIECE_SIZE, 0};
+        left = ZSTD_compressStream2(writer->zstd, &out, &in, ZSTD_e_end);
+        if (ZSTD_isError(left))
+            return error_set(err, ERROR_FAILED, "cannot compress a run: %s",
+                             ZSTD_getErrorName(left));
+        if (interrupt_check(err) < 0 ||
+            file_write_at(&file->file, file->size, bytes_of(out.dst, out.pos), err) < 0)
+            return -1;
+        file->size += out.pos;
+    }
+    page.first_key = arena_bytes(&writer->run->keys, page_first_key(&page, bytes));
+    page.stored_size = (uint32_t)(file->size - page.offset);
     add_page(writer->run, page);
-    file->size += size;
     return 0;
 }
 

@@ -25,7 +25,8 @@ struct run {
 };
 
 /* A run in memory is made in two steps, so that room can be found for it in between. The first
- * puts its pages in `draft` and sets what it will hold; the second moves them to their place. */
+ * puts its pages in `draft` and sets what it will hold; the second moves them to their place.
+ * The entries must stay until then. */
 struct run *run_draft(const struct sort_item *sorted, size_t count, struct buffer *draft);
 void run_place(struct run *run, const struct buffer *draft);
 

@@ -41,7 +41,7 @@ struct reading_budget budget_for_reading(const struct resources *resources)
         .threads = (int)threads,
         .mapper = working(resources) - threads * 2 * batch,
         .batch_size = batch,
-        .batches = threads * 3 * batch,
+        .batches = threads * 4 * batch,
         .record_limit = size_min(usable(resources) / (2 * (size_t)COPIES_OF_AN_ENTRY), GIB),
         .sorter = sorter,
     };
@@ -55,8 +55,8 @@ struct writing_budget budget_for_writing(const struct resources *resources, size
     return (struct writing_budget){
         .merge.threads = (int)threads,
         .merge.kept = usable(resources) - working(resources) - for_copies,
-        .merge.merges = working(resources) / 2 + for_copies / 2,
+        .merge.merges = working(resources) / 3 + for_copies / 2,
         .merge.progress = resources->progress,
-        .worker_memory = working(resources) / 3 / threads,
+        .worker_memory = working(resources) / 4 / threads,
     };
 }

@@ -75,7 +75,7 @@ static void fill_batches(struct fixture *f, enum shape shape, size_t count)
         struct batch *batch = ARRAY_PUSH(f->batches, f->batch_count);
         for (size_t n = random_below(&seed, 900); n && f->count < count; n--, f->count++) {
             bool large = shape == LARGE_VALUES && !random_below(&seed, 500);
-            size_t value_len = random_below(&seed, large ? 200000 : 30);
+            size_t value_len = random_below(&seed, large ? 600000 : 30);
             uint8_t *key = batch_begin_entry(batch, 400 + value_len);
             uint8_t *value = key + make_key(shape, &seed, f->count, key);
             random_fill(&seed, value, value_len);
