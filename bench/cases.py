@@ -29,6 +29,7 @@ PEERS: dict[str, Run] = {
     "duckdb-jsonl": duckdb("jsonl.jsonl", BY_STATION),
     "spark": runs.spark,
     "importtsv": runs.import_tsv,
+    "csvbulkload": runs.csv_bulk_load,
     "hbase-reader": runs.hbase_reader,
     "synced-copy": runs.synced_copy,
 }
@@ -53,6 +54,10 @@ CASES: dict[str, Case] = {
         load("hourly.csv", *HOURLY, "--memory", "256M"), within={"hourly": 1.5}, max_mib=256
     ),
     "typed": like_hourly(1.15, "hourly.csv", "--type", TYPES),
+    "phoenix": Case(
+        load("hourly.csv", "--phoenix", runs.PHOENIX_TABLE), faster={"csvbulkload": 55}
+    ),
+    "indexed": Case(load("hourly.csv", "--phoenix", JOBS / "indexed.sql"), within={"phoenix": 2}),
     "daily": Case(load("daily.csv", *DAILY, *DAILY_NAMES), faster={"duckdb-daily": 2}),
     "posts": Case(load("posts.csv", "--table", "t", "--key", "id"), faster={"duckdb-posts": 2}),
     "gz": Case(load("hourly.csv.gz", *HOURLY), faster={"duckdb-gz": 2}),

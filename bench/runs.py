@@ -9,7 +9,7 @@ import os
 import sys
 import sysconfig
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -27,6 +27,7 @@ QUICK_REPEATS = 21
 HOURLY = ("--table", "t", "--key", "station,observed")
 QUALIFIERS = "temp,dewpoint,pressure,humidity,wind_dir,wind_speed,visibility,precip,sky,quality"
 SPLITS = ("BRM", "CA0", "FRE", "INM", "SWE", "USC", "USW")  # eight even regions
+PHOENIX_TABLE = BENCH / "jobs" / "phoenix.sql"
 PEER_JVM = ("-Xmx8g", "-XX:+UseParallelGC")
 
 
@@ -165,8 +166,22 @@ def spark(bench: Bench) -> Timing:
     return timing
 
 
+def map_reduce(
+    judge: Judge, tool: str, settings: Mapping[str, object], *args: str | Path
+) -> Timing:
+    """With every core and a large sort buffer."""
+    tuning = {
+        "mapreduce.client.completion.pollinterval": 100,
+        "mapreduce.local.map.tasks.maximum": THREADS,
+        "mapreduce.local.reduce.tasks.maximum": THREADS,
+        "mapreduce.task.io.sort.mb": min(512, 4096 // THREADS),
+    }
+    flags = [f"-D{name}={value}" for name, value in {**tuning, **settings}.items()]
+    return timed([HBASE, tool, *flags, *args], {**judge.env, "HBASE_OPTS": " ".join(PEER_JVM)})
+
+
 def import_tsv(bench: Bench) -> Timing:
-    """With its faster mapper, every core and a large sort buffer. Loading the files is left out."""
+    """With its faster mapper. Loading the files is left out."""
     source = bench.inputs["joined.csv"].path
     with bench.judge() as judge:
         family = {"COMPRESSION": "SNAPPY", "DATA_BLOCK_ENCODING": "FAST_DIFF", "BLOOMFILTER": "ROW"}
@@ -178,15 +193,23 @@ def import_tsv(bench: Bench) -> Timing:
             "importtsv.columns": "HBASE_ROW_KEY,d:" + QUALIFIERS.replace(",", ",d:"),
             "importtsv.mapper.class": f"{package}.TsvImporterTextMapper",
             "importtsv.separator": ",",
-            "mapreduce.client.completion.pollinterval": 100,
-            "mapreduce.local.map.tasks.maximum": THREADS,
-            "mapreduce.local.reduce.tasks.maximum": THREADS,
-            "mapreduce.task.io.sort.mb": min(512, 4096 // THREADS),
         }
-        flags = [f"-D{name}={value}" for name, value in settings.items()]
-        env = {**judge.env, "HBASE_OPTS": " ".join(PEER_JVM)}
-        timing = timed([HBASE, f"{package}.ImportTsv", *flags, table, source], env)
+        timing = map_reduce(judge, f"{package}.ImportTsv", settings, table, source)
         bench.require_hourly_cells(judge, out)
+    return timing
+
+
+def csv_bulk_load(bench: Bench) -> Timing:
+    """Phoenix's loader. It always ends by handing its files to HBase, which only renames them."""
+    source = bench.inputs["hourly.csv"]
+    with bench.judge() as judge:
+        cluster = Cluster(judge)
+        cluster.sql(PHOENIX_TABLE.read_text().rstrip(";\n"))
+        quorum = f"127.0.0.1:{judge.settings['hbase.zookeeper.property.clientPort']}"
+        options: list[str | Path] = ["-t", "HOURLY", "-i", source.path, "-k", "-z", quorum]
+        options += ["-o", fresh(bench.scratch / "out")]
+        timing = map_reduce(judge, "org.apache.phoenix.mapreduce.CsvBulkLoadTool", {}, *options)
+        require("rows loaded", cluster.sql("SELECT COUNT(*) FROM hourly"), [(str(source.records),)])
     return timing
 
 

@@ -7,6 +7,7 @@
 #include "formats/real.h"
 #include "formats/sql_text.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -394,6 +395,8 @@ static int parse_short_fraction(const struct value_parser *p, struct bytes text,
         out->real = (double)digits / real_powers_of_ten[places];
     else if (p->type == TYPE_DECIMAL)
         out->decimal = (struct decimal){digits, places};
+    else if (llabs(digits) < 1 << FLT_MANT_DIG && places <= 10) /* both are exact as floats */
+        out->real = (float)digits / (float)real_powers_of_ten[places];
     else
         out->real = real_of_decimal(&(struct decimal){digits, places}, true);
     return 0;

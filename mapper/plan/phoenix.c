@@ -159,7 +159,8 @@ static int check_all_used(struct record_mapper *m, const struct plan_entry *entr
         if (m->plan->entries[i].others)
             return 0;
     for (size_t place = 0; m->plan->input.all_columns && place < m->source->column_count; place++) {
-        if (m->is_named[place])
+        const struct input_spec *input = &m->plan->input;
+        if (m->is_named[place] || (place < input->name_count && !*input->names[place]))
             continue;
         const char *name = m->source->columns[place];
         return error_set(

@@ -74,8 +74,8 @@ bool phoenix_indexer_reads(const struct phoenix_indexer *indexer, struct bytes f
 {
     for (size_t i = 0; i < indexer->column_count; i++) {
         const struct column_layout *column = indexer->columns[i];
-        if (column && bytes_equal(phoenix_cell_qualifier(indexer->layout, column), qualifier) &&
-            bytes_equal(bytes_of_string(column->family), family))
+        if (column && is_same_column(family, qualifier, column->family,
+                                     phoenix_cell_qualifier(indexer->layout, column)))
             return true;
     }
     return false;

@@ -27,11 +27,19 @@ static bool take_time(struct tokens *in, struct literal *out)
     return false;
 }
 
+/* The catalog spells -7 as (7 * -1). */
+static bool take_negation(struct tokens *in)
+{
+    const char *factor = tokens_take(in, "* -") ? tokens_take_kind(in, TOKEN_NUMBER) : NULL;
+    return factor && !strcmp(factor, "1") && tokens_take(in, ")");
+}
+
 static bool take_number(struct tokens *in, struct literal *out, struct arena *arena)
 {
-    const char *sign = !tokens_take(in, "+") && tokens_take(in, "-") ? "-" : "";
+    bool is_product = tokens_take(in, "(");
+    const char *sign = is_product || (!tokens_take(in, "+") && tokens_take(in, "-")) ? "-" : "";
     const char *digits = tokens_take_kind(in, TOKEN_NUMBER);
-    if (!digits)
+    if (!digits || (is_product && !take_negation(in)))
         return false;
     *out = (struct literal){.text = arena_format(arena, "%s%s", sign, digits)};
     struct value value;

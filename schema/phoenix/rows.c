@@ -55,13 +55,6 @@ struct phrase phoenix_suggest(const struct table_layout *layout, const char *wor
     return text_suggest(word, names, count);
 }
 
-struct bytes phoenix_cell_qualifier(const struct table_layout *layout,
-                                    const struct column_layout *column)
-{
-    return layout->phoenix->single_cell ? bytes_of_string(SINGLE_CELL_QUALIFIER)
-                                        : column->qualifier;
-}
-
 struct bytes phoenix_marker_qualifier(const struct table_layout *layout)
 {
     return layout->phoenix->qualifier_size ? bytes_of("\0\0\0\0", 4) : bytes_of_string("_0");

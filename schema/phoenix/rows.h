@@ -25,8 +25,13 @@ struct phrase phoenix_suggest(const struct table_layout *layout, const char *wor
                               struct arena *arena);
 
 /* The qualifier of the cell that holds a column. */
-struct bytes phoenix_cell_qualifier(const struct table_layout *layout,
-                                    const struct column_layout *column);
+static inline struct bytes phoenix_cell_qualifier(const struct table_layout *layout,
+                                                  const struct column_layout *column)
+{
+    return layout->phoenix->single_cell ? bytes_of_string(SINGLE_CELL_QUALIFIER)
+                                        : column->qualifier;
+}
+
 struct bytes phoenix_marker_qualifier(const struct table_layout *layout);
 
 /* A layout made ready for writing. It never changes, so threads may share it. */

@@ -10,6 +10,7 @@ struct parser {
     struct table_def *table;
     struct arena *arena;
     struct error *err;
+    bool has_quoted_scheme;
 };
 
 #define fail(p, ...)                                   \
@@ -173,6 +174,13 @@ static bool set_option(struct parser *p, struct family_option option)
     return true;
 }
 
+static int refuse_shown(struct parser *p)
+{
+    return fail(p, "this looks like the output of SHOW CREATE TABLE, which leaves out settings "
+                   "that change the bytes; give the statements that created the table (if these "
+                   "are they, state COLUMN_ENCODED_BYTES), or " CATALOG_ADVICE);
+}
+
 static int read_option(struct parser *p)
 {
     struct column_def named = {0};
@@ -185,11 +193,10 @@ static int read_option(struct parser *p)
     if (!strcmp(option.name, "TRANSACTION_PROVIDER") ||
         (!strcmp(option.name, "TRANSACTIONAL") && strcasecmp(option.value, "false") != 0))
         return fail(p, TRANSACTIONAL_MESSAGE, p->table->name);
-    /* People write COLUMN_ENCODED_BYTES. */
-    if (!strcmp(option.name, "ENCODING_SCHEME"))
-        return fail(
-            p, "this is the output of SHOW CREATE TABLE, which leaves out settings that change "
-               "the bytes; give the statements that created the table, or " CATALOG_ADVICE);
+    if (!strcmp(option.name, "ENCODING_SCHEME")) /* people write COLUMN_ENCODED_BYTES */
+        return refuse_shown(p);
+    p->has_quoted_scheme |=
+        !strcmp(option.name, "IMMUTABLE_STORAGE_SCHEME") && p->in.at->kind == TOKEN_STRING;
     if (!set_option(p, option))
         return fail(p, "%s cannot be %s", option.name,
                     text_quote(bytes_of_string(option.value)).text);
@@ -241,7 +248,7 @@ static int read_tail(struct parser *p)
 int read_create_table(struct tokens in, struct table_def *table, struct arena *arena,
                       struct error *err)
 {
-    struct parser p = {in, table, arena, err};
+    struct parser p = {in, table, arena, err, false};
     if (expect(&p, "(") < 0)
         return -1;
     do {
@@ -251,7 +258,12 @@ int read_create_table(struct tokens in, struct table_def *table, struct arena *a
     if ((tokens_take(&p.in, "CONSTRAINT") && read_primary_key(&p) < 0) || expect(&p, ")") < 0)
         return -1;
     tokens_take(&p.in, "NOVERIFY");
-    return read_tail(&p);
+    if (read_tail(&p) < 0)
+        return -1;
+    /* SHOW CREATE TABLE has this spelling, and gives the scheme even of a mutable table. */
+    bool is_shown = in.at->touches && p.has_quoted_scheme &&
+                    table->scheme == SCHEME_CELL_PER_COLUMN && table->qualifier_size == UNSTATED;
+    return is_shown ? refuse_shown(&p) : 0;
 }
 
 static int read_index_columns(struct parser *p, bool of_key)
@@ -276,7 +288,7 @@ static int read_index_columns(struct parser *p, bool of_key)
 int read_create_index(struct tokens in, struct table_def *index, struct arena *arena,
                       struct error *err)
 {
-    struct parser p = {in, index, arena, err};
+    struct parser p = {in, index, arena, err, false};
     if (read_index_columns(&p, true) < 0 ||
         (tokens_take(&p.in, "INCLUDE") && read_index_columns(&p, false) < 0))
         return -1;

@@ -2,11 +2,17 @@
 
 #include "formats/number_syntax.h"
 
+#include <limits.h>
+#include <locale.h>
+#include <wchar.h>
+#include <wctype.h>
+
 struct lexer {
     const char *at;
     size_t line;
     bool starts_line;
     struct buffer text;
+    locale_t unicode;
 };
 
 static void advance(struct lexer *l, size_t count)
@@ -76,19 +82,24 @@ static size_t number_size(const char *at)
     return digits ? size + 1 + sign + digits : size;
 }
 
-/* Java's capitals, for the alphabets that need no table: ASCII, Latin-1 and Russian. */
-static void capitalize(uint8_t *at, const uint8_t *end)
+/* As Java's toUpperCase, whatever the process's own locale. */
+static void append_capitals(struct lexer *l, const char *word, size_t size)
 {
-    for (; at < end; at++) {
-        unsigned code =
-            at + 1 < end && (*at & 0xE0) == 0xC0 ? (*at & 0x1FU) << 6 | (at[1] & 0x3F) : 0;
-        if (*at >= 'a' && *at <= 'z')
-            *at -= 0x20;
-        else if (code == 0xDF)
-            store_bytes(at, bytes_of_string("SS"));
-        else if ((code >= 0xE0 && code <= 0xFE && code != 0xF7) || (code >= 0x430 && code <= 0x44F))
-            store_be16(at, (uint16_t)(0xC080 | (code - 0x20) >> 6 << 8 | ((code - 0x20) & 0x3F)));
+    locale_t before = uselocale(l->unicode);
+    for (size_t at = 0, step; at < size; at += step) {
+        wchar_t letter;
+        step = mbrtowc(&letter, word + at, size - at, &(mbstate_t){0});
+        if (step > size - at) {
+            step = 1;
+            buffer_append_byte(&l->text, (uint8_t)word[at]);
+        } else if (letter == L'\u00DF') {
+            buffer_append_string(&l->text, "SS");
+        } else {
+            char *out = (char *)buffer_reserve(&l->text, MB_LEN_MAX);
+            l->text.len += wcrtomb(out, (wchar_t)towupper((wint_t)letter), &(mbstate_t){0});
+        }
     }
+    uselocale(before);
 }
 
 static int read_token(struct lexer *l, enum token_kind *kind, struct error *err)
@@ -110,8 +121,7 @@ static int read_token(struct lexer *l, enum token_kind *kind, struct error *err)
         while (is_letter(at[size]) || is_digit((uint8_t)at[size]))
             size++;
     }
-    buffer_append(&l->text, bytes_of(at, size));
-    capitalize(l->text.data, l->text.data + size);
+    append_capitals(l, at, size);
     advance(l, size);
     return 0;
 }
@@ -119,12 +129,15 @@ static int read_token(struct lexer *l, enum token_kind *kind, struct error *err)
 int tokens_of(const char *text, struct arena *arena, struct tokens *out, struct error *err)
 {
     struct lexer l = {.at = text, .line = 1, .starts_line = true};
+    l.unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
     struct token *tokens = NULL;
     size_t count = 0;
     struct token token = {.kind = TOKEN_SYMBOL};
     int rc = 0;
     while (rc == 0 && token.kind != TOKEN_END) {
+        const char *before = l.at;
         rc = skip_comments(&l, err);
+        token.touches = l.at == before;
         token.line = l.line;
         l.text.len = 0;
         rc = rc < 0 ? rc : read_token(&l, &token.kind, err);
@@ -132,6 +145,8 @@ int tokens_of(const char *text, struct arena *arena, struct tokens *out, struct 
         token.text = arena_string(arena, buffer_string(&l.text));
         *ARENA_PUSH(arena, tokens, count) = token;
     }
+    if (l.unicode)
+        freelocale(l.unicode);
     buffer_release(&l.text);
     *out = (struct tokens){tokens, tokens + count - 1};
     return rc;

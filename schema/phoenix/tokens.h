@@ -18,6 +18,7 @@ struct token {
     enum token_kind kind;
     const char *text; /* without quotes or escapes */
     size_t line;
+    bool touches; /* the one before it */
 };
 
 /* A stretch of tokens that is being read. There is always a token at `end`. */

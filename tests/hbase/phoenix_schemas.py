@@ -85,8 +85,8 @@ class Schema:
             parts = ", ".join(c.sql + " DESC" * descending for c, descending in index.key)
             covered = f"INCLUDE ({', '.join(c.sql for c in index.covered)})" * bool(index.covered)
             kind = "UNCOVERED INDEX" if index.uncovered else "INDEX"
-            name = name.rpartition(".")[2]
-            yield f"CREATE {kind} {name} ON {table} ({parts}) {covered} {index.options}"
+            bare = name.rpartition(".")[2]
+            yield f"CREATE {kind} {bare} ON {table} ({parts}) {covered} {index.options}"
 
     def index_tables(self, table):
         return [f"{table}_I{n}" for n in range(len(self.indexes))]
@@ -171,7 +171,7 @@ def random_column(rng, name, may_end_key):
     column = Column(name, kind, array=may_end_key and kind != "VARBINARY" and chance(rng, 0.2))
     if kind in ("CHAR", "BINARY") or (kind in ("VARCHAR", "DECIMAL") and chance(rng, 0.4)):
         column.size = rng.randint(1, 38 if kind == "DECIMAL" else 6)
-        column.scale = rng.randint(0, column.size) if kind == "DECIMAL" else 0
+        column.scale = rng.randrange(column.size) if kind == "DECIMAL" else 0
     return column
 
 
@@ -204,7 +204,9 @@ def random_key(rng, multi_tenant):
 
 def can_be_indexed(column):
     converts = not column.not_null and not column.default
-    return not (column.array or column.kind == "VARBINARY" or (column.kind == "BINARY" and converts))
+    return not (
+        column.array or column.kind == "VARBINARY" or (column.kind == "BINARY" and converts)
+    )
 
 
 def random_index(rng, schema, tenant_count):
@@ -217,7 +219,9 @@ def random_index(rng, schema, tenant_count):
     uncovered = chance(rng, 0.2)
     others = [c for c in schema.columns if not c.in_key and c not in named and not uncovered]
     single_cell = "IMMUTABLE_STORAGE_SCHEME=SINGLE_CELL_ARRAY_WITH_OFFSETS, COLUMN_ENCODED_BYTES=2"
-    options = rng.choice(["", "", "", "SALT_BUCKETS=0", "SALT_BUCKETS=2", single_cell])
+    # Phoenix cannot fill an index from single cells whose qualifiers are of another size.
+    other_cells = "" if "IMMUTABLE_ROWS=true" in schema.options else single_cell
+    options = rng.choice(["", "", "", "SALT_BUCKETS=0", "SALT_BUCKETS=2", other_cells])
     return Index(key, [c for c in others if chance(rng, 0.5)], uncovered, options)
 
 

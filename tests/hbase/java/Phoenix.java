@@ -32,11 +32,12 @@ public final class Phoenix {
         Set<byte[]> keys = new TreeSet<>(Bytes.BYTES_COMPARATOR);
         List<Integer> taken = new ArrayList<>();
         String marks = String.join(",", Collections.nCopies(columns.size(), "?"));
-        String sql = "UPSERT INTO " + table + " (" + String.join(",", columns) + ") VALUES (" + marks + ")";
+        String sql = "UPSERT INTO %s (%s) VALUES (%s)"
+                .formatted(table, String.join(",", columns), marks);
         for (int at = 0; at < rows.size(); at++) {
             upsert(sql, types, rows.get(at));
-            if (keys.add(CellUtil.cloneRow(
-                    PhoenixRuntime.getUncommittedData(connection).get(0)))) {
+            var pending = PhoenixRuntime.getUncommittedDataIterator(connection).next();
+            if (keys.add(CellUtil.cloneRow(pending.getSecond().get(0)))) {
                 taken.add(at);
             }
             connection.rollback();
@@ -58,7 +59,8 @@ public final class Phoenix {
                 for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
                     Object value = result.getObject(i);
                     boolean plain = value instanceof Number || value instanceof Boolean;
-                    row.put(result.getMetaData().getColumnName(i), plain ? value : result.getString(i));
+                    String name = result.getMetaData().getColumnName(i);
+                    row.put(name, plain ? value : result.getString(i));
                 }
                 rows.add(row);
             }
