@@ -73,7 +73,9 @@ uint8_t *key_store_part(const struct key_part *part, const struct value *value, 
     bool is_ended = !sql_width(type) && (!last || part->descending);
     if (!end)
         return NULL;
-    if (is_ended && !type->is_array && holds_zero(at, (size_t)(end - at)))
+    /* Phoenix stops at a zero even in a last text. */
+    bool is_cut = (is_ended && !type->is_array) || value->type == TYPE_TEXT;
+    if (is_cut && !sql_width(type) && holds_zero(at, (size_t)(end - at)))
         return refuse(value, "holds a zero byte, which in a key ends a part", err);
     if (part->descending && end > at)
         return descend(type, value, at, end, err);
@@ -114,8 +116,7 @@ static inline uint8_t *store_common_part(const struct key_part *part, const stru
         return NULL;
     if (value->type == TYPE_LONG || value->type == TYPE_TIMESTAMP)
         return store_be64(at, (uint64_t)value->integer ^ (uint64_t)1 << 63);
-    if (value->type != TYPE_TEXT || type->size ||
-        (!last && holds_zero(value->bytes.data, value->bytes.len)))
+    if (value->type != TYPE_TEXT || type->size || holds_zero(value->bytes.data, value->bytes.len))
         return NULL;
     at = store_padded(at, value->bytes.data, value->bytes.len);
     *at = 0;

@@ -1,4 +1,4 @@
--- Hourly observations, newest first for each station. 
+-- Hourly observations, newest first for each station.
 CREATE TABLE IF NOT EXISTS weather.hourly (
     station  VARCHAR NOT NULL,
     observed TIMESTAMP NOT NULL,
