@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "pipeline/bucket_merge.h"
+#include "pipeline/index_check.h"
 #include "reader/filter/filter.h"
 #include "schema/index.h"
 
@@ -26,6 +27,7 @@ struct chain {
 
     struct key_ranges left;
     struct cursor *entries;
+    struct index_check *check;
     struct buffer row;
 };
 
@@ -42,12 +44,18 @@ static int next_listed_range(struct chain *chain)
 static int next_indexed_row(struct chain *chain, struct error *err)
 {
     const struct table_query *query = chain->query;
+    if (!chain->check &&
+        !(chain->check = index_check_new(query->table->layout, query->index, chain->table, err)))
+        return -1;
     struct cell entry;
     int got;
     while ((got = chain->entries->next(chain->entries, &entry, err)) > 0) {
         chain->row.len = 0;
         if (!index_referred_row(query->table->layout, query->index, &entry, &chain->row) ||
             !chain->row.len)
+            continue;
+        got = index_check_entry(chain->check, entry.row, buffer_bytes(&chain->row), err);
+        if (!got)
             continue;
         buffer_append_byte(&chain->row, 0); /* gives the very next key */
         chain->scan.rows = (struct row_range){bytes_of(chain->row.data, chain->row.len - 1),
@@ -82,6 +90,7 @@ static void chain_close(struct cursor *self)
         chain->current->close(chain->current);
     if (chain->entries)
         chain->entries->close(chain->entries);
+    index_check_free(chain->check);
     buffer_release(&chain->row);
     free(chain);
 }
@@ -161,8 +170,7 @@ struct query_work {
 };
 
 /* Gives whether the filter lets the table be cut into pieces. */
-static int plan_filter(struct query_work *work, const struct resources *resources,
-                       struct error *err)
+static int plan_filter(struct query_work *work, struct error *err)
 {
     struct table_query *query = &work->query;
     struct filter_traits traits;
@@ -172,7 +180,6 @@ static int plan_filter(struct query_work *work, const struct resources *resource
         .text = query->filter,
         .order = query->scan.reverse ? ROWS_DESCENDING : ROWS_ASCENDING,
         .versions = query->scan.versions ? query->scan.versions : 1,
-        .row_limit = resources->memory / 4 / (size_t)resources->threads,
     };
     query->scan.versions = ALL_VERSIONS;
     if (query->index || query->rows.merged) {
@@ -240,10 +247,10 @@ static struct cursor *scan_piece(const struct table_query *query, struct row_ran
     return bucket_merge(query->table->reader, &query->scan, buckets);
 }
 
-static int plan(struct query_work *work, const struct resources *resources, struct error *err)
+static int plan(struct query_work *work, struct error *err)
 {
     const struct table_query *query = &work->query;
-    int divisible = query->filter ? plan_filter(work, resources, err) : true;
+    int divisible = query->filter ? plan_filter(work, err) : true;
     if (divisible < 0)
         return -1;
     if (!divisible || work->sink->in_one_piece || query->limit != NO_LIMIT || query->index)
@@ -284,7 +291,7 @@ int query_run(const struct table_query *query, const struct query_sink *sink,
               const struct resources *resources, struct error *err)
 {
     struct query_work work = {.query = *query, .sink = sink, .progress = resources->progress};
-    int rc = plan(&work, resources, err);
+    int rc = plan(&work, err);
     if (rc == 0) {
         struct parallel_work tasks = {
             .threads = affordable_threads(query, resources),
@@ -292,6 +299,8 @@ int query_run(const struct table_query *query, const struct query_sink *sink,
             .count = size_max(1, work.piece_count),
             .run = run_piece,
         };
+        work.filter.row_limit =
+            resources->memory / 4 / size_min((size_t)tasks.threads, tasks.count);
         rc = parallel_run(&tasks, err);
     }
     arena_release(&work.arena);

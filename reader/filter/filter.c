@@ -143,7 +143,7 @@ static int hold(struct filtered *f, const struct cell *cell, struct error *err)
     if (f->held.len + f->held_bytes.len + size > f->use.row_limit)
         return error_set(err, ERROR_FAILED,
                          "row %s has more than the %s that this filter can hold; raise --memory, "
-                         "or choose fewer --columns",
+                         "lower --threads, or choose fewer --columns",
                          text_quote(cell->row).text, text_size(f->use.row_limit).text);
     *(struct held_cell *)buffer_extend(&f->held, sizeof(struct held_cell)) = (struct held_cell){
         .start = f->held_bytes.len,

@@ -196,3 +196,12 @@ def test_a_pattern_that_gives_up_is_an_error_and_not_a_mismatch(hbulk):
     hbulk("import", "-", "--table", "t", "--key", "k", stdin=f"k,v\nr,{'a' * 60}!b\n")
     done = hbulk("count", "t", "--filter", "ValueFilter(!=, 'regexstring:^(a|aa)+b')", code=1)
     assert 'row "r": the pattern' in done.stderr
+
+
+def test_only_a_filter_that_judges_rows_must_hold_one(hbulk):
+    hbulk.write("job.yaml", "tables: [{name: t, key: [k], cells: {'d:{q}': v}}]")
+    cells = "".join(f"wide,{n},{'x' * 1000}\n" for n in range(20_000))
+    hbulk("import", "-", "--job", "job.yaml", stdin="k,q,v\n" + cells)
+    count = ("count", "t", "--memory", "64M", "--filter")
+    assert hbulk.json(*count, "ValueFilter(>, 'binary:')")["cells"] == 20_000
+    assert "raise --memory" in hbulk(*count, "SKIP ValueFilter(>, 'binary:')", code=1).stderr

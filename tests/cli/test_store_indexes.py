@@ -1,6 +1,7 @@
 """Whatever changes a table, its index is what a fresh load of its rows would give."""
 
 import random
+import time
 
 import pytest
 import stores
@@ -103,6 +104,18 @@ def test_a_new_index_covers_the_rows_that_were_there(hbulk):
     stores.load(hbulk, SECOND)
     assert len(entries_of(hbulk)) == 4
     assert entries_of(hbulk) == entries_for(rows_of(hbulk))
+
+
+def test_a_lookup_passes_over_the_entry_of_a_value_that_expired(hbulk):
+    job = stores.JOB.replace('"d:city": city', '"d:city": {value: city, ttl: 1s}')
+    source = hbulk.write("a.csv", FIRST)
+    hbulk("import", source, "--job", hbulk.write("ttl.yaml", job))
+    time.sleep(1.1)
+    assert b"Oslo\0ann" in entries_of(hbulk)
+    hbulk("table", "compact", "people")
+    change(hbulk, "id,city\nann,Lima\n")
+    assert {cell.row for cell in hbulk.cells("people", "--index", "by_city")} == {b"ann"}
+    assert hbulk.cells("people", "--index", "by_city", "--prefix", "Oslo") == []
 
 
 def test_an_index_and_a_table_cannot_take_each_others_place(hbulk):
