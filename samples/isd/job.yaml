@@ -1,5 +1,5 @@
 # The Integrated Surface Database, raw: 105 characters at fixed places, then optional sections.
-input: {format: fixed}
+input: {format: fixed, encoding: latin1}  # a stray byte in a remark does not stop the load
 fields:
   station:    {at: 5-15}                 # the USAF and WBAN numbers
   time:       {at: 16-27, type: timestamp, format: "%Y%m%d%H%M"}
