@@ -2,10 +2,9 @@
 
 #include <stdlib.h>
 
-#define POWERS(one) one, one * 10, one * 100, one * 1000, one * 10000
+#define POWERS(one) (one), (one)*10, (one)*100, (one)*1000, (one)*10000
 #define E19 ((uint128)10000000000000000000U)
 
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
 static const uint128 powers[DECIMAL_MAX_DIGITS + 1] = {
     POWERS((uint128)1),
     POWERS((uint128)100000),
@@ -19,7 +18,6 @@ static const uint128 powers[DECIMAL_MAX_DIGITS + 1] = {
     E19 *(E19 / 10),
     E19 *E19,
 };
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 uint128 power_of_ten(int exponent)
 {

@@ -264,7 +264,9 @@ bool sql_load(const struct sql_type *type, struct bytes stored, struct value *ou
     while (type->kind == SQL_CHAR && !type->is_array && stored.len &&
            stored.data[stored.len - 1] == ' ')
         stored.len--;
-    *out = value_of_string(sql_holder(type), stored);
+    out->type = sql_holder(type);
+    out->missing = !stored.len;
+    out->bytes = stored;
     if (!stored.len || type_is_string(out->type))
         return true;
     if (type->kind == SQL_DECIMAL)

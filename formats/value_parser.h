@@ -71,7 +71,8 @@ int value_parse_word(enum value_type type, const char *text, struct arena *arena
 int value_parse_sql_word(const struct sql_type *type, const char *text, struct arena *arena,
                          struct value *out, struct error *err);
 
-/* Reads what value_store_text wrote, or with a format what time_store wrote. */
+/* Reads what value_store_text wrote, or with a format what time_store wrote. The text needs
+ * its slack here too. */
 bool value_parse_spelled(enum value_type type, const struct time_format *format, struct bytes text,
                          struct value *out);
 

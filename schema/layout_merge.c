@@ -67,8 +67,8 @@ static const char *describe_sql_column(const struct table_layout *layout,
 static int merge_sql_column(struct table_layout *merged, const struct column_layout *column,
                             struct arena *arena, struct error *err)
 {
-    for (struct column_layout *kept = merged->columns;
-         kept < merged->columns + merged->column_count; kept++) {
+    for (size_t i = 0; i < merged->column_count; i++) {
+        struct column_layout *kept = &merged->columns[i];
         bool same_place = bytes_equal(kept->qualifier, column->qualifier);
         bool same_name = !strcmp(kept->field, column->field);
         if (strcmp(kept->family, column->family) != 0 || (!same_place && !same_name))

@@ -135,7 +135,7 @@ static bool split_at_buckets(const struct text_template *t, struct arena *arena,
             end = store_bytes(end, t->piece_count > 1 ? t->pieces[1].before : t->end);
         add_key(out, bytes_of(key, (size_t)(end - key)), arena);
     }
-    if (splits_settle(out, &err) < 0)
+    if (!out->count || splits_settle(out, &err) < 0)
         return false;
     memmove(out->keys, out->keys + 1, --out->count * sizeof *out->keys);
     return true;

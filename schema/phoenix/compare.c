@@ -41,13 +41,14 @@ static void list_facts(struct facts *f, const struct table_layout *layout)
         add_fact(f, "%s with the key column %s %s%s", name, key->fields[i].name,
                  describe_rules(&key->parts[i].sql, f->arena),
                  key->parts[i].is_row_timestamp ? " ROW_TIMESTAMP" : "");
-    for (const struct column_layout *c = layout->columns;
-         c < layout->columns + layout->column_count; c++)
+    for (size_t i = 0; i < layout->column_count; i++) {
+        const struct column_layout *c = &layout->columns[i];
         add_fact(f, "%s with the column %s.%s %s%s", name, c->family, c->field,
                  describe_rules(&c->sql, f->arena),
                  phoenix->qualifier_size
                      ? arena_format(f->arena, " as number %u", phoenix_column_number(c))
                      : "");
+    }
     add_fact(f, "%s with its marker in family %s", name, phoenix->marker_family);
 }
 

@@ -153,11 +153,11 @@ static int read_script(struct script *s, const char *text, struct error *err)
 
 static const struct object *choose(const struct script *s, const char *wanted, struct error *err)
 {
-    const char **names = NULL;
+    const char **names = ARENA_ARRAY(s->arena, const char *, s->count);
     size_t count = 0;
     for (size_t i = 0; i < s->count; i++)
         if (s->objects[i].kind == OBJECT_TABLE || (wanted && s->objects[i].kind == OBJECT_VIEW))
-            *ARENA_PUSH(s->arena, names, count) = s->objects[i].name.full;
+            names[count++] = s->objects[i].name.full;
     const struct object *chosen = s->objects;
     size_t at;
     if (count || !s->count || chosen->kind != OBJECT_VIEW) {

@@ -39,11 +39,12 @@ const struct bytes *row_of(const struct key_layout *key, const char *const *word
         values[i] = parsed(key->fields[i].type, words[i]);
         pointers[i] = &values[i];
     }
-    uint8_t *start = arena_alloc(test_arena(), key_room(key, pointers) + BYTES_SLACK, 1);
-    uint8_t *end = key_store(key, pointers, start, err);
+    struct buffer made = {0};
+    int rc = key_append(key, pointers, &made, err);
     struct bytes *row = ARENA_NEW(test_arena(), struct bytes);
-    *row = bytes_of(start, end ? (size_t)(end - start) : 0);
-    return end ? row : NULL;
+    *row = arena_bytes(test_arena(), buffer_bytes(&made));
+    buffer_release(&made);
+    return rc < 0 ? NULL : row;
 }
 
 struct table_layout *table_with(struct key_layout key, const char *const *columns)
