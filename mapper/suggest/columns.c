@@ -36,6 +36,15 @@ static bool is_one_of(struct bytes text, const char *const *words, size_t count)
     return false;
 }
 
+bool is_marker_word(struct bytes text)
+{
+    static const char *const markers[] = {"NA",  "N/A",  "n/a", "#N/A", "NULL", "null",
+                                          "\\N", "None", "NaN", "nan",  "M",    "MM",
+                                          "-",   "--",   "---", "?"};
+    return text.len && !isdigit(text.data[text.len - 1]) &&
+           is_one_of(text, markers, COUNT_OF(markers));
+}
+
 static void add_marker(struct column_sample *c, struct bytes text)
 {
     if (!is_one_of(text, c->markers, c->marker_count))
@@ -53,16 +62,12 @@ struct spellings {
 
 static struct spellings survey(struct column_sample *c)
 {
-    static const char *const markers[] = {"NA",  "N/A",  "n/a", "#N/A", "NULL", "null",
-                                          "\\N", "None", "NaN", "nan",  "M",    "MM",
-                                          "-",   "--",   "---", "?"};
     struct spellings seen = {.shortest = SIZE_MAX};
     for (size_t i = 0; i < c->sample->count; i++) {
         struct bytes text = text_at(c->sample, i, c->place);
         c->guess->is_padded |= text.len != c->sample->records[i][c->place].len;
         c->guess->has_gaps |= !text.len;
-        if (text.len && !isdigit(text.data[text.len - 1]) &&
-            is_one_of(text, markers, COUNT_OF(markers))) {
+        if (is_marker_word(text)) {
             add_marker(c, text);
             continue;
         }

@@ -20,6 +20,9 @@ struct column_guess {
     bool in_key;
 };
 
+/* Whether people write this for a number that is missing. */
+bool is_marker_word(struct bytes text);
+
 /* One guess for each column of the sample. */
 struct column_guess *guess_columns(const struct sample_records *sample, struct arena *arena);
 

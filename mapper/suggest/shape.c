@@ -18,6 +18,7 @@ struct line_facts {
     size_t count;   /* of fields */
     size_t numbers; /* fields that are a number or a date */
     size_t led;     /* fields that start like one */
+    size_t words;   /* the other fields, but for those with no value */
     bool is_series; /* it ends in numbers that go up by one, as the years of a wide table do */
     bool is_prose;
 };
@@ -92,6 +93,7 @@ static void describe_fields(const struct row *row, struct line_facts *facts)
             value = (value * 10 + text.data[at] - '0') % 100000;
         }
         facts->led += led;
+        facts->words += !led && text.len && !is_marker_word(text);
         facts->numbers += number;
         facts->is_prose |=
             !number && (memchr(text.data, '.', text.len) || memchr(text.data, '@', text.len));
@@ -114,8 +116,11 @@ static bool holds_labels(const struct splitting *s, size_t index)
 {
     const struct line_facts *line = &s->lines[index];
     const struct line_facts *typical = &s->lines[size_min(s->count - 1, MAX_TITLE_LINES)];
-    return (line->is_series && !typical->is_series) ||
-           (!line->numbers && 2 * line->led < typical->led);
+    if (line->is_series && !typical->is_series)
+        return true;
+    /* A record may lack all its numbers, but it does not have words in their place. */
+    bool has_more_words = line->words > typical->words || line->count != typical->count;
+    return !line->numbers && 2 * line->led < typical->led && has_more_words;
 }
 
 static bool starts_data(const struct splitting *s, size_t index)
@@ -162,7 +167,8 @@ static bool is_regular(const struct splitting *s)
 /* A few lines may end in a remark. More than that, and the blanks are inside values. */
 static bool is_split_by_blanks(const struct splitting *s)
 {
-    return is_regular(s) && s->usual > 1 && !s->shorter && s->longer * 50 <= s->count;
+    return is_regular(s) && (!s->data_start || holds_labels(s, s->data_start - 1)) &&
+           s->usual > 1 && !s->shorter && s->longer * 50 <= s->count;
 }
 
 /* The header's place among the lines, or SIZE_MAX. Lines of units may follow it. */
@@ -172,6 +178,13 @@ static size_t find_header(struct splitting *s)
     bool has_no_numbers = !s->lines[size_min(s->count - 1, MAX_TITLE_LINES)].led;
     if (has_no_numbers && !first->led && !first->is_prose && s->data_start + 1 < s->count)
         return s->data_start++;
+    /* The first records may be the ones that are malformed. */
+    for (size_t back = 1; back <= 4 && back <= s->data_start; back++) {
+        if (holds_labels(s, s->data_start - back)) {
+            s->data_start -= back - 1;
+            break;
+        }
+    }
     size_t header = SIZE_MAX;
     for (size_t i = s->data_start; i-- > 0 && s->data_start - i <= 2 && holds_labels(s, i);) {
         size_t count = s->lines[i].count;

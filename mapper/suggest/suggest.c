@@ -318,7 +318,7 @@ static void write_table(struct suggestion *s)
     size_t count = 0;
     const struct column_guess *first = NULL;
     bool may_lack_cells = true;
-    for (size_t i = 0; i < s->sample.source.column_count; i++) {
+    for (size_t i = 0; s->columns && i < s->sample.source.column_count; i++) {
         may_lack_cells &= s->columns[i].in_key || s->columns[i].has_gaps;
         if (s->columns[i].in_key) {
             first = first ? first : &s->columns[i];

@@ -20,6 +20,11 @@ def test_flags_and_a_file_give_the_same_load(hbulk):
     assert hbulk.cells("t") == before
 
 
+def test_a_column_with_no_name_is_passed_over(hbulk):
+    load(hbulk, "tables: [{name: t, key: k}]", "a,1,2\n", "--names", "k,,v")
+    assert hbulk.values("t") == {(b"a", b"d:v"): b"2"}
+
+
 def test_a_mistake_names_its_line(hbulk):
     result = load(hbulk, "tables:\n  - name: t\n    kye: k\n", "k,v\na,1\n", code=2)
     assert "job.yaml: line 3" in result.stderr
