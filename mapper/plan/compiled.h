@@ -95,6 +95,7 @@ struct plan_field {
     struct text_template *joined;
     const struct plan_field **inputs; /* one for each field of the template */
 
+    size_t width; /* that a typed fixed-width value must fill; otherwise 0 */
     enum trimming trimming;
     bool optional;
     const struct pattern *match;

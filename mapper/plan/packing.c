@@ -182,7 +182,7 @@ static inline uint8_t *pack_worked_slot(struct record_mapper *m, const struct bo
         int rc = cell->route == ROUTE_TEXT ? field_clean(m, cell->cell->value, raw, &value)
                                            : value_parse(cell->parser, field_bytes(raw),
                                                          cell->scale, &m->scratch, &value, &m->err);
-        if (rc < 0) {
+        if (rc < 0 || field_check_whole(m, cell->cell->value, raw, &value) < 0) {
             reject_record(m, cell->column, "%s", m->err.text);
             return NULL;
         }

@@ -161,12 +161,22 @@ static int parse_scaled(struct record_mapper *m, const struct plan_field *field,
     return rc < 0 ? reject_for_error(m, field->shown) : 0;
 }
 
+int field_fail_cut(struct record_mapper *m, const struct plan_field *field, struct raw_field raw)
+{
+    return error_set(&m->err, ERROR_REFUSED,
+                     "the line ends inside the value %s, which takes %zu "
+                     "characters; if it may be shorter, leave its end open, as in at: %zu-",
+                     text_quote(field_bytes(raw)).text, field->width, field->spec->first);
+}
+
 static int read_by_all_steps(struct record_mapper *m, const struct plan_field *field,
                              struct raw_field raw, struct value *out)
 {
     struct bytes text = field_trim(field, raw);
     if (apply_patterns(m, field, &text) < 0 || parse_scaled(m, field, text, out) < 0)
         return -1;
+    if (field_check_whole(m, field, raw, out) < 0)
+        return reject_for_error(m, field->shown);
     if (out->missing && field->fallback)
         *out = *field->fallback;
     return 0;

@@ -184,6 +184,8 @@ static int add_scale(struct compiler *c, struct scale *scale, const struct node 
 int field_add_steps(struct compiler *c, struct plan_field *field, const struct field_spec *spec)
 {
     field->optional = spec->optional;
+    if (spec->last && !type_is_string(field->type))
+        field->width = spec->last - spec->first + 1;
     field->trimming = choose_trimming(c->job, field, spec);
     if (add_patterns(c, field, spec) < 0 || add_parser(c, field, spec) < 0 ||
         (spec->scale && add_scale(c, &field->scale, spec->scale) < 0))

@@ -149,11 +149,23 @@ static inline int field_parse(struct record_mapper *m, const struct plan_field *
     return 0;
 }
 
+int field_fail_cut(struct record_mapper *m, const struct plan_field *field, struct raw_field raw)
+    __attribute__((cold));
+
+/* What is left of a number that the line's end cuts is another number. */
+static inline int field_check_whole(struct record_mapper *m, const struct plan_field *field,
+                                    struct raw_field raw, const struct value *value)
+{
+    return raw.len < field->width && !value->missing ? field_fail_cut(m, field, raw) : 0;
+}
+
 /* The value that a direct field has for that text. */
 static inline int field_clean(struct record_mapper *m, const struct plan_field *field,
                               struct raw_field raw, struct value *out)
 {
-    return field_parse(m, field, field_trim(field, raw), field->scale.fixed, out);
+    if (field_parse(m, field, field_trim(field, raw), field->scale.fixed, out) < 0)
+        return -1;
+    return field_check_whole(m, field, raw, out);
 }
 
 /* 1 or 0, or -1 after a reject. */

@@ -58,6 +58,8 @@ struct spellings {
     size_t shortest, longest;
     bool has_leading_zero;
     bool has_trace;
+    bool has_comma;
+    bool has_code_list; /* as in "+0020,1", where the comma is no decimal mark */
 };
 
 static struct spellings survey(struct column_sample *c)
@@ -82,6 +84,10 @@ static struct spellings survey(struct column_sample *c)
         seen.shortest = size_min(seen.shortest, text.len);
         seen.longest = size_max(seen.longest, text.len);
         seen.has_leading_zero |= text.len > 1 && text.data[0] == '0' && digits == text.len;
+        size_t sign = text.data[0] == '+' || text.data[0] == '-';
+        seen.has_code_list |= text.len > sign + 1 && text.data[sign] == '0' &&
+                              isdigit(text.data[sign + 1]) && memchr(text.data, ',', text.len);
+        seen.has_comma |= memchr(text.data, ',', text.len) != NULL;
         seen.has_trace |= bytes_equal(text, bytes_of_string("T"));
     }
     return seen;
@@ -245,6 +251,13 @@ static void guess_type(struct column_sample *c)
     struct extremes range;
     if (!seen.values || !can_be_named(guess->name))
         return;
+    /* Where commas separate the fields, one inside a value may as well separate a list. */
+    if (seen.has_code_list || (seen.has_comma && c->sample->source.separator == ',')) {
+        if (fits(c, (struct value_rules){.type = TYPE_DOUBLE}, &range))
+            guess->advice = "a list, or a number with a comma? Take a part with match, or give it "
+                            "{type: double}";
+        return;
+    }
     /* Leading zeros mark a code, which would not survive as a number. */
     bool typed =
         try_bare_dates(c, &seen) || (!seen.has_leading_zero && try_numbers(c, &seen)) ||

@@ -278,9 +278,9 @@ static void cut_at_gaps(const struct splitting *s, struct bytes text, struct inp
     columns[0] = (struct input_column){.name = made_up_name(0, arena), .first = 1};
     for (size_t place = 1, end = 0; place <= MAX_FIXED_WIDTH && count < MAX_FIXED_FIELDS; place++) {
         if (filled[place] && end && end < place - 1) {
-            columns[count - 1].last = place - 1;
+            columns[count - 1].last = end;
             columns[count] =
-                (struct input_column){.name = made_up_name(count, arena), .first = place};
+                (struct input_column){.name = made_up_name(count, arena), .first = end + 1};
             count++;
         }
         end = filled[place] ? place : end;

@@ -13,6 +13,7 @@
 #define GLANCE_SIZE (256 * KIB)
 #define GLANCE_FILES 64
 #define SAMPLE_SIZE (16 * MIB)
+#define LONGEST_LIKELY_PART 20
 #define COMMENT_COLUMN 60
 
 struct suggestion {
@@ -335,6 +336,12 @@ static void write_table(struct suggestion *s)
             s->out, "    # The key starts with a time. If each file is of another place, put $file "
                     "before it,\n"
                     "    # or a field such as station: {from: \"{$file}\", match: '^(\\d+)'}.\n");
+    if (s->spec.format == INPUT_FIXED && first->example.len > LONGEST_LIKELY_PART)
+        buffer_append_string(
+            s->out,
+            "    # That is several values with no gap between them, and no key to keep. Give each "
+            "its\n"
+            "    # place with `at`, and use `repeat` for groups such as the days of a month.\n");
     if (may_lack_cells)
         put_list_setting(s, "    cells: ", (const char *[]){parts[count - 1], "*"}, 2,
                          "a row needs a cell, even with no other value");

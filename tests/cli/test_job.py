@@ -25,6 +25,18 @@ def test_a_column_with_no_name_is_passed_over(hbulk):
     assert hbulk.values("t") == {(b"a", b"d:v"): b"2"}
 
 
+@pytest.mark.parametrize("steps", ["", ", default: 0"])
+def test_a_line_that_ends_inside_a_number_is_rejected(hbulk, steps):
+    job = f"""
+        input: {{format: fixed}}
+        fields: {{k: {{at: 1}}, s: {{at: 2-3}}, n: {{at: 4-8, type: short{steps}}}}}
+        tables: [{{name: t, key: k}}]
+        """
+    assert "the line ends inside" in load(hbulk, job, "axx-00\n", code=3).stderr
+    load(hbulk, job, "axx-0014\nby\ncxx  \n")
+    assert hbulk.values("t")[b"a", b"d:n"] == struct.pack(">h", -14)
+
+
 def test_a_mistake_names_its_line(hbulk):
     result = load(hbulk, "tables:\n  - name: t\n    kye: k\n", "k,v\na,1\n", code=2)
     assert "job.yaml: line 3" in result.stderr

@@ -74,6 +74,12 @@ def test_a_malformed_first_record_is_not_taken_for_a_title(hbulk):
     assert "1 more did not fit" in job
 
 
+def test_a_value_with_its_quality_code_is_no_number(hbulk):
+    for text in ('id,t\na,"+0020,1"\n', "id;t\na;+0020,1\n", 'id,t\na,"10318,1"\n'):
+        job = hbulk("suggest", "-", stdin=text).stdout
+        assert not any("double" in line for line in settings(job))
+
+
 def test_dates_that_read_both_ways_stay_text(hbulk):
     job = hbulk("suggest", "-", stdin="id,d\na,03/04/2020\n").stdout
     assert "day or month first?" in job
