@@ -267,6 +267,11 @@ static bool open_next_file(struct lanes *l, struct lane *lane, struct rows *rows
     error_prefix(&err, "%s", file.title);
     if (err.code != ERROR_REFUSED)
         return fail_part(l, lane, &err);
+    if (file.is_member) {
+        size_t len = strlen(err.text);
+        snprintf(err.text + len, sizeof err.text - len,
+                 "; if it is not data, choose the files that are with --members");
+    }
     lanes_stop_after(l, lane->next_origin, &err);
     check_for_damage(l, lane);
     return false;

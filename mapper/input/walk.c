@@ -158,6 +158,10 @@ static int descend(struct walk *walk, struct error *err)
         const struct compression *compression = compression_detect(start);
         enum archive_kind archive = compression ? ARCHIVE_NONE : archive_detect(start);
         if (!compression && !archive) {
+            if (bytes_has_prefix(start, bytes_of("\x1F\x9D", 2)))
+                return error_set(err, ERROR_REFUSED,
+                                 "this is the .Z format of compress, which has no checksum and is "
+                                 "not read; pipe it through zcat");
             if (promised && !is_text(start))
                 return error_set(err, ERROR_FAILED,
                                  "it is not the kind of file that its name says, or is damaged or "
