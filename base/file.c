@@ -232,3 +232,11 @@ const char *path_temp_dir(void)
     const char *dir = getenv("TMPDIR");
     return dir && *dir ? dir : "/tmp";
 }
+
+const char *path_as_named(const char *path)
+{
+    const char *scheme = strstr(path, "://");
+    while (scheme && scheme > path && scheme[-1] != '/')
+        scheme--;
+    return scheme ? scheme : path;
+}

@@ -52,5 +52,8 @@ int path_list(const char *dir, struct arena *arena, char ***names, size_t *count
 
 /* The directory that holds `path`, to be freed. */
 char *path_parent(const char *path);
+/* As the user knows it. The local copy of a cluster's file has a path that ends in the original's
+ * URI, and this gives that end; any other path it gives as it is. */
+const char *path_as_named(const char *path);
 /* $TMPDIR, or else /tmp. */
 const char *path_temp_dir(void);

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+import live
 import runs
 from inputs import BENCH
 from runs import HOURLY, Run, duckdb, load
@@ -30,6 +31,10 @@ PEERS: dict[str, Run] = {
     "spark": runs.spark,
     "importtsv": runs.import_tsv,
     "csvbulkload": runs.csv_bulk_load,
+    "importtsv-live": live.until_query(live.import_tsv, on_hdfs=True),
+    "importtsv-local": live.until_query(live.import_tsv, on_hdfs=False),
+    "puts-live": live.batched_puts(on_hdfs=True),
+    "puts-local": live.batched_puts(on_hdfs=False),
     "hbase-reader": runs.hbase_reader,
     "synced-copy": runs.synced_copy,
 }
@@ -56,6 +61,14 @@ CASES: dict[str, Case] = {
     "typed": like_hourly(1.15, "hourly.csv", "--type", TYPES),
     "phoenix": Case(
         load("hourly.csv", "--phoenix", runs.PHOENIX_TABLE), faster={"csvbulkload": 55}
+    ),
+    "live": Case(
+        live.until_query(live.hbulk, on_hdfs=True, repeated=True),
+        faster={"importtsv-live": 10, "puts-live": 10},
+    ),
+    "live-local": Case(
+        live.until_query(live.hbulk, on_hdfs=False, repeated=True),
+        faster={"importtsv-local": 10, "puts-local": 10},
     ),
     "indexed": Case(load("hourly.csv", "--phoenix", JOBS / "indexed.sql"), within={"phoenix": 2}),
     "daily": Case(load("daily.csv", *DAILY, *DAILY_NAMES), faster={"duckdb-daily": 2}),

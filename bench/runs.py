@@ -180,21 +180,29 @@ def map_reduce(
     return timed([HBASE, tool, *flags, *args], {**judge.env, "HBASE_OPTS": " ".join(PEER_JVM)})
 
 
+def hourly_table(cluster: Cluster) -> str:
+    family = {"COMPRESSION": "SNAPPY", "DATA_BLOCK_ENCODING": "FAST_DIFF", "BLOOMFILTER": "ROW"}
+    return cluster.create({"d": family}, [split.encode() for split in SPLITS])
+
+
+def run_import_tsv(bench: Bench, judge: Judge, table: str, out: str | Path) -> Timing:
+    """With its faster mapper."""
+    package = "org.apache.hadoop.hbase.mapreduce"
+    settings = {
+        "importtsv.bulk.output": out,
+        "importtsv.columns": "HBASE_ROW_KEY,d:" + QUALIFIERS.replace(",", ",d:"),
+        "importtsv.mapper.class": f"{package}.TsvImporterTextMapper",
+        "importtsv.separator": ",",
+    }
+    source = bench.inputs["joined.csv"].path.as_uri()
+    return map_reduce(judge, f"{package}.ImportTsv", settings, table, source)
+
+
 def import_tsv(bench: Bench) -> Timing:
-    """With its faster mapper. Loading the files is left out."""
-    source = bench.inputs["joined.csv"].path
+    """Loading the files is left out."""
     with bench.judge() as judge:
-        family = {"COMPRESSION": "SNAPPY", "DATA_BLOCK_ENCODING": "FAST_DIFF", "BLOOMFILTER": "ROW"}
-        table = Cluster(judge).create({"d": family}, [split.encode() for split in SPLITS])
         out = fresh(bench.scratch / "out")
-        package = "org.apache.hadoop.hbase.mapreduce"
-        settings = {
-            "importtsv.bulk.output": out,
-            "importtsv.columns": "HBASE_ROW_KEY,d:" + QUALIFIERS.replace(",", ",d:"),
-            "importtsv.mapper.class": f"{package}.TsvImporterTextMapper",
-            "importtsv.separator": ",",
-        }
-        timing = map_reduce(judge, f"{package}.ImportTsv", settings, table, source)
+        timing = run_import_tsv(bench, judge, hourly_table(Cluster(judge)), out)
         bench.require_hourly_cells(judge, out)
     return timing
 

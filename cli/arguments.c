@@ -197,7 +197,9 @@ int arguments_parse(struct call *call, char **words, size_t count, struct error 
     bool failed = false;
     for (bool options_ended = false; p.next < p.end;) {
         const char *word = *p.next++;
-        if (options_ended || !looks_like_option(word)) {
+        bool is_for_tool = call->command->as_tool && (strncmp(word, "--", 2) != 0 ||
+                                                      !find_option(p.known, p.known_count, word));
+        if (options_ended || !looks_like_option(word) || is_for_tool) {
             if (p.collecting)
                 add_option(call, p.collecting, word);
             else

@@ -6,6 +6,7 @@
 #include "cli/meter.h"
 #include "cli/output.h"
 #include "mapper/job.h"
+#include "pipeline/cluster/phoenix.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -121,8 +122,29 @@ const char *call_store(const struct call *call)
     return store && *store ? store : NULL;
 }
 
-const char *call_require_store(const struct call *call, struct error *err)
+struct cluster *call_cluster(struct call *call, struct error *err)
 {
+    if (call->cluster.state)
+        return &call->cluster;
+    if (call_is_live(call) && call_has(call, "store")) {
+        error_record(err, ERROR_USAGE, "--store and --hbase are two targets; give one of them");
+        return NULL;
+    }
+    call->cluster_options.state = call_option(call, "state");
+    if (call_has(call, "staging"))
+        call->cluster_options.staging = call_option(call, "staging");
+    progress_begin(&call->progress, "connecting", 0);
+    return cluster_open(&call->cluster, &call->cluster_options, err) < 0 ? NULL : &call->cluster;
+}
+
+const char *call_require_store(struct call *call, struct error *err)
+{
+    if (call_is_live(call))
+        return call_cluster(call, err) ? call->cluster.state : NULL;
+    if (call_has(call, "state") || call_has(call, "staging")) {
+        error_record(err, ERROR_USAGE, "--state and --staging are for a live cluster; add --hbase");
+        return NULL;
+    }
     const char *store = call_store(call);
     if (!store)
         error_record(err, ERROR_USAGE, "%s needs a store: give --store DIR, or set HBULK_STORE",
@@ -161,7 +183,7 @@ int call_with_snapshot(struct call *call,
     return rc;
 }
 
-const struct job_flag *call_job_flags(struct call *call, size_t *count)
+struct job_flag *call_job_flags(struct call *call, size_t *count)
 {
     struct job_flag *flags = NULL;
     *count = 0;
@@ -169,18 +191,34 @@ const struct job_flag *call_job_flags(struct call *call, size_t *count)
         const struct given_option *given = &call->options[i];
         if (given->info->of_job)
             *ARENA_PUSH(&call->arena, flags, *count) =
-                (struct job_flag){given->info->name, given->value};
+                (struct job_flag){.name = given->info->name, .value = given->value};
     }
     return flags;
+}
+
+static struct job *load_job(struct call *call, struct error *err)
+{
+    size_t count;
+    struct job_flag *flags = call_job_flags(call, &count);
+    const char *table = call_option(call, "phoenix-table");
+    if (table && call_has(call, "phoenix")) {
+        error_record(err, ERROR_USAGE, "--phoenix-table takes the place of --phoenix; give one");
+        return NULL;
+    }
+    if (table) {
+        struct phoenix_table live;
+        if (!call_cluster(call, err) || phoenix_find_table(&call->cluster, table, &live, err) < 0)
+            return NULL;
+        *ARENA_PUSH(&call->arena, flags, count) = (struct job_flag){"phoenix", table, live.catalog};
+    }
+    return job_load(call_option(call, "job"), flags, count, err);
 }
 
 int call_with_job(struct call *call,
                   int (*action)(struct call *, const struct build_request *, struct error *),
                   struct error *err)
 {
-    size_t flag_count;
-    const struct job_flag *flags = call_job_flags(call, &flag_count);
-    struct job *job = job_load(call_option(call, "job"), flags, flag_count, err);
+    struct job *job = load_job(call, err);
     if (!job)
         return -1;
     struct build_request request = {

@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "base/resources.h"
 #include "cli/commands.h"
+#include "loader/cluster/cluster.h"
 #include "loader/snapshot.h"
 #include "loader/writer_options.h"
 #include "pipeline/build.h"
@@ -45,7 +46,10 @@ struct call {
     bool changed;       /* the target has changed, so no later failure may say that it has not */
     bool has_rejects;   /* a success, but not for every record */
     struct load_totals totals;
+    int exit_code; /* if not 0, that of a failure; for commands that are `as_tool` */
 
+    struct cluster_options cluster_options;
+    struct cluster cluster; /* opened by call_cluster */
     struct progress progress;
     struct meter *meter;
     bool json_begun; /* the command itself has written "{" and some members, each with its comma */
@@ -73,9 +77,19 @@ int call_find_resources(struct call *call, struct error *err);
 
 /* The store that --store or $HBULK_STORE names, or NULL. */
 const char *call_store(const struct call *call);
-/* The same, but having none is an error. */
-const char *call_require_store(const struct call *call, struct error *err);
-/* For a command that changes that store. Its notices go to standard error. */
+/* The same, but having none is an error. For a live cluster it is the state folder. */
+const char *call_require_store(struct call *call, struct error *err);
+
+/* Whether the target is a live cluster and not a store. */
+static inline bool call_is_live(const struct call *call)
+{
+    return call_has(call, "hbase") || call->command->as_tool;
+}
+
+/* Connects on the first call, and stays connected until the command has returned. */
+struct cluster *call_cluster(struct call *call, struct error *err);
+
+/* For a command that changes that store, or the cluster. Its notices go to standard error. */
 int call_writer_options(struct call *call, struct writer_options *options, struct error *err);
 
 /* Runs `action` on a snapshot of that store. */
@@ -84,7 +98,7 @@ int call_with_snapshot(struct call *call,
                        struct error *err);
 
 /* Those of the options that are flags of a job, in order. */
-const struct job_flag *call_job_flags(struct call *call, size_t *count);
+struct job_flag *call_job_flags(struct call *call, size_t *count);
 
 /* Runs `action` on the job that --job and its flags state, with progress shown. The inputs are the
  * values of --against, or else the operands. */

@@ -47,6 +47,22 @@ static const struct option_group building = GROUP("Output",
 static const struct option_group monitoring = GROUP("Monitoring",
     OPTION("metrics", "FILE", "write how it went in Prometheus's text format, after a failure too"));
 
+static const struct option_group live = GROUP("A live cluster",
+    SWITCH("hbase", "the cluster that the hbase command on PATH is set up for, and not a store"));
+
+static const struct option_group cataloguing = GROUP("A live cluster",
+    OPTION("phoenix-table", "S.T", "take the layout from Phoenix's live catalog"));
+
+static const struct option_group remembering = GROUP("A live cluster",
+    OPTION("state", "DIR", "where its history and unfinished loads are kept (default: "
+                           "~/.local/state/hbulk)"));
+
+static const struct option_group staging = GROUP("A live cluster",
+    OPTION("staging", "URI", "where to put files for the servers (default: hbase.fs.tmp.dir)"));
+
+static const struct option_group rejecting = GROUP("Job",
+    OPTION("rejects", "DIR", "where to save bad lines that are skipped (default: hbulk-rejects)"));
+
 static const struct option_group loading = GROUP("Loading",
     SWITCH("replace", "take the place of all that the table holds"));
 
@@ -121,12 +137,15 @@ static const struct option_group keeping = GROUP("Settings",
 const struct command commands[] = {
     {
         .name = "import", .section = LOAD, .run = run_import,
-        .summary = "turn files into sorted cells, and load them into a store",
+        .summary = "turn files into sorted cells, and load them into a store or a cluster",
         .description = "An input is a file, a folder, an archive, or - for standard input. The "
-            "load lands whole or not at all. With only --table and --key, every field outside the "
+            "load lands in a store whole or not at all; in a cluster, one that stops half way is "
+            "finished by the next. With only --table and --key, every field outside the "
             "key becomes a text cell in family d.",
         .operands = "INPUT...", .min_operands = 1, .max_operands = ANY_NUMBER,
-        .groups = {&loading, &importing, &job, &mapping, &monitoring}, .takes_job = true,
+        .groups = {&loading, &importing, &live, &cataloguing, &remembering, &staging, &job, &mapping,
+                   &monitoring},
+        .takes_job = true,
         .examples = {
             {"Load CSV files that have a header",
              "import obs/*.csv.gz --store s --table weather --key station,observed"},
@@ -135,6 +154,8 @@ const struct command commands[] = {
              "      --type temp=double,observed=timestamp --dry-run"},
             {"Load what is new in a folder, from cron",
              "import incoming/ --job weather.yaml --store s --skip-loaded --quiet"},
+            {"Load a Phoenix table and its indexes on a live cluster",
+             "import obs.csv --hbase --phoenix-table WEATHER.OBS"},
         },
     },
     {
@@ -144,7 +165,7 @@ const struct command commands[] = {
             "DIR/<namespace>/<table>/<family>/<file>, which \"hbulk load\" and HBase's "
             "completebulkload both take. The folder appears whole or not at all.",
         .operands = "INPUT...", .max_operands = ANY_NUMBER,
-        .groups = {&building, &job, &mapping, &monitoring}, .takes_job = true,
+        .groups = {&building, &cataloguing, &job, &mapping, &monitoring}, .takes_job = true,
         .examples = {
             {"Build files for 16 even regions",
              "build obs.csv --table weather --key station,observed --regions 16 --out out"},
@@ -154,10 +175,10 @@ const struct command commands[] = {
     },
     {
         .name = "load", .section = LOAD, .run = run_load,
-        .summary = "load a build, or another tool's HFiles, into a store",
+        .summary = "load a build, or another tool's HFiles, into a store or a cluster",
         .description = "The second half of import. The folder is left as it was.",
         .operands = "FOLDER", .min_operands = 1, .max_operands = 1,
-        .groups = {&loading, &adopting, &monitoring},
+        .groups = {&loading, &adopting, &live, &remembering, &staging, &monitoring},
         .examples = {
             {"Load a build", "load out --store s"},
             {"Load the <family>/<file> folder of ImportTsv or Spark",
@@ -174,6 +195,33 @@ const struct command commands[] = {
         .examples = {
             {"Write a job, to be read over and then tried with --dry-run",
              "suggest obs.csv.gz --table weather > weather.yaml"},
+        },
+    },
+    {
+        .name = "importtsv", .section = LOAD, .run = run_importtsv, .as_tool = true,
+        .summary = "stand in for HBase's ImportTsv",
+        .description = "It takes that tool's command line, splits lines by its rules, and exits as "
+            "it does: 0, 1 for a failure, or 255 for a wrong command line. Paths are on Hadoop's "
+            "default file system.",
+        .operands = "-Dimporttsv.columns=A,B,... TABLE INPUT", .max_operands = ANY_NUMBER,
+        .groups = {&remembering, &staging, &rejecting, &monitoring},
+        .examples = {
+            {"Load a table", "importtsv -Dimporttsv.columns=HBASE_ROW_KEY,d:temp obs /in/obs"},
+            {"Write files for completebulkload",
+             "importtsv -Dimporttsv.columns=HBASE_ROW_KEY,d:temp \\\n"
+             "      -Dimporttsv.separator=, -Dimporttsv.bulk.output=/out/obs obs /in/obs"},
+        },
+    },
+    {
+        .name = "csvbulkload", .section = LOAD, .run = run_csvbulkload, .as_tool = true,
+        .summary = "stand in for Phoenix's CsvBulkLoadTool",
+        .description = "It takes that tool's command line (-t -i -s -c -d -q -e -a -b -g -k -z -o), "
+            "splits lines by its rules, and exits as it does. Paths are on Hadoop's default file "
+            "system. All the table's indexes are kept true.",
+        .operands = "-t TABLE -i INPUT", .max_operands = ANY_NUMBER,
+        .groups = {&remembering, &staging, &rejecting, &monitoring},
+        .examples = {
+            {"Load files that have a header", "csvbulkload -s WEATHER -t OBS -i /in/obs -k"},
         },
     },
     {
@@ -222,11 +270,13 @@ const struct command commands[] = {
             "and that each file of a store or a build is the one that was recorded. Every damaged "
             "file is named, with offset and cause. With no PATH it checks the store.",
         .operands = "[PATH]", .max_operands = 1,
-        .groups = {&comparing, &job}, .takes_job = true,
+        .groups = {&live, &cataloguing, &comparing, &job}, .takes_job = true,
         .examples = {
             {"Check a store", "verify s"},
             {"Prove that a build holds just what its input calls for",
              "verify out --against obs.csv --table weather --key station,observed"},
+            {"Prove that a live table has its input",
+             "verify --hbase --against obs.csv --table weather --key station,observed"},
         },
     },
     {
@@ -318,7 +368,7 @@ const struct command commands[] = {
         .description = "The oldest comes first. With --json each has its command line, and every "
             "input with its size and digest.",
         .operands = "[TABLE]", .max_operands = 1,
-        .groups = {&recalling},
+        .groups = {&recalling, &live, &remembering},
         .examples = {{"Show a table's last week", "history weather --store s --limit 7"}},
     },
     {

@@ -6,6 +6,7 @@
 
 #include "base/arena.h"
 
+struct build_request;
 struct call;
 
 struct option_info {
@@ -38,10 +39,13 @@ struct command {
     const char *operands; /* as usage shows them */
     size_t min_operands;
     size_t max_operands;
-    const struct option_group *groups[6]; /* the common options need not be listed */
-    bool takes_job;                       /* it has every flag of a job too */
-    const char *some_job_flags;           /* or only these, each between spaces */
+    const struct option_group *groups[10]; /* the common options need not be listed */
+    bool takes_job;                        /* it has every flag of a job too */
+    const char *some_job_flags;            /* or only these, each between spaces */
     bool read_only; /* it makes no file with a name, so a signal may end it on the spot */
+    /* It stands in for a Hadoop tool, on a live cluster: all words that are not hbulk's own options
+     * are operands, and the exit codes are that tool's. */
+    bool as_tool;
     struct example examples[4];
     int (*run)(struct call *call, struct error *err);
 };
@@ -57,6 +61,8 @@ int run_import(struct call *call, struct error *err);
 int run_build(struct call *call, struct error *err);
 int run_load(struct call *call, struct error *err);
 int run_suggest(struct call *call, struct error *err);
+int run_importtsv(struct call *call, struct error *err);
+int run_csvbulkload(struct call *call, struct error *err);
 int run_scan(struct call *call, struct error *err);
 int run_count(struct call *call, struct error *err);
 int run_verify(struct call *call, struct error *err);
@@ -72,3 +78,6 @@ int run_table_compact(struct call *call, struct error *err);
 int run_history(struct call *call, struct error *err);
 int run_rollback(struct call *call, struct error *err);
 int run_settings(struct call *call, struct error *err);
+
+/* What import does once it has its job. */
+int import_request(struct call *call, const struct build_request *request, struct error *err);

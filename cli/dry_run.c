@@ -7,7 +7,7 @@
 #include "cli/output.h"
 #include "cli/phrases.h"
 #include "cli/table_format.h"
-#include "pipeline/dry_run.h"
+#include "pipeline/cluster/live.h"
 
 #define MAX_REGIONS_SHOWN 64
 
@@ -144,7 +144,12 @@ int show_dry_run(struct call *call, const struct build_request *request, const c
                  struct error *err)
 {
     struct dry_run_result result = {0};
-    int rc = dry_run(request, store, call_has(call, "skip-loaded"), &result, err);
+    bool skip_loaded = call_has(call, "skip-loaded");
+    int rc = -1;
+    if (!call_is_live(call))
+        rc = dry_run(request, store, skip_loaded, &result, err);
+    else if (call_cluster(call, err))
+        rc = dry_run_on_cluster(&call->cluster, request, skip_loaded, &result, err);
     call_hide_progress(call);
     if (call->json)
         json_put_counts(call->json, &result.manifest);

@@ -1,6 +1,7 @@
 /* The commands import, build and load. */
 #include "cli/dry_run.h"
 #include "cli/load_report.h"
+#include "pipeline/cluster/live.h"
 #include "pipeline/export.h"
 
 static int read_load_options(struct call *call, struct load_options *options, struct error *err)
@@ -12,7 +13,12 @@ static int read_load_options(struct call *call, struct load_options *options, st
     return call_writer_options(call, &options->store, err);
 }
 
-static int import(struct call *call, const struct build_request *request, struct error *err)
+static const char *name_target(const struct call *call, const struct load_options *options)
+{
+    return call_is_live(call) ? "the cluster" : options->store.dir;
+}
+
+int import_request(struct call *call, const struct build_request *request, struct error *err)
 {
     if (call_has(call, "dry-run"))
         return show_dry_run(call, request, call_store(call), err);
@@ -20,8 +26,10 @@ static int import(struct call *call, const struct build_request *request, struct
     if (read_load_options(call, &options, err) < 0)
         return -1;
     struct load_result result = {0};
-    int rc = import_into_store(request, &options, &result, err);
-    rc = load_report(call, &result, options.store.dir, rc);
+    int rc = call_is_live(call)
+                 ? import_into_cluster(&call->cluster, request, &options, &result, err)
+                 : import_into_store(request, &options, &result, err);
+    rc = load_report(call, &result, name_target(call, &options), rc);
     load_result_release(&result);
     return rc;
 }
@@ -49,7 +57,7 @@ static int build(struct call *call, const struct build_request *request, struct 
 
 int run_import(struct call *call, struct error *err)
 {
-    return call_with_job(call, import, err);
+    return call_with_job(call, import_request, err);
 }
 
 static int build_stored_table(struct call *call, const char *table, struct error *err)
@@ -93,8 +101,11 @@ int run_load(struct call *call, struct error *err)
     options.table = call_option(call, "table");
     call_show_progress(call);
     struct load_result result = {0};
-    int rc = load_into_store(call->operands[0], &options, &call->resources, &result, err);
-    rc = load_report(call, &result, options.store.dir, rc);
+    const char *source = call->operands[0];
+    int rc = call_is_live(call) ? load_into_cluster(&call->cluster, source, &options,
+                                                    &call->resources, &result, err)
+                                : load_into_store(source, &options, &call->resources, &result, err);
+    rc = load_report(call, &result, name_target(call, &options), rc);
     load_result_release(&result);
     return rc;
 }

@@ -22,6 +22,11 @@ static struct table_totals total_of(const struct manifest_table *table)
     return totals;
 }
 
+static bool reads_input(const struct call *call)
+{
+    return call->command->takes_job || call->command->as_tool;
+}
+
 static uint64_t input_bytes(const struct manifest *manifest)
 {
     uint64_t bytes = 0;
@@ -164,7 +169,7 @@ static void print_summary(const struct call *call, const struct load_result *res
     print_counts(manifest);
     for (size_t i = 0; i < manifest->table_count; i++)
         print_table(&manifest->tables[i]);
-    if (call->command->takes_job && seconds >= 0.1) /* less is mostly waiting for the disk */
+    if (reads_input(call) && seconds >= 0.1) /* less is mostly waiting for the disk */
         print_field("Speed", "%s records/s, %s/s",
                     text_count((uint64_t)((double)manifest->records.read / seconds)).text,
                     text_size((uint64_t)((double)input_bytes(manifest) / seconds)).text);
@@ -214,7 +219,7 @@ int load_report(struct call *call, const struct load_result *result, const char 
     call->changed = result->status == LOAD_DONE;
     if (!call->changed)
         call->status = result->status == LOAD_REPEATED ? "already-loaded" : "nothing-new";
-    else if (call->command->takes_job) /* a build's rejects were reported when it was made */
+    else if (reads_input(call)) /* a build's rejects were reported when it was made */
         report_rejects(call, &result->manifest);
     if (call->json)
         put_outcome(call->json, result);

@@ -2,6 +2,7 @@
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "cli/arguments.h"
+#include "cli/hadoop_tool.h"
 #include "cli/help.h"
 #include "cli/json_text.h"
 #include "cli/meter.h"
@@ -83,6 +84,7 @@ static int run(char **words, size_t count, struct error *err)
         signals_defer();
     int rc = call.command->run(&call, err);
     call_hide_progress(&call);
+    cluster_close(&call.cluster);
     return rc;
 }
 
@@ -179,6 +181,8 @@ int main(int argc, char **argv)
     /* A signal that came too late to stop the work does not hide that it was done. */
     int stopped_by = failed ? interrupt_signal() : 0;
     int code = failed ? (int)failures[err.code].code : call.has_rejects ? EXIT_REJECTS : EXIT_DONE;
+    if (call.command && call.command->as_tool)
+        code = !failed ? EXIT_DONE : call.exit_code ? call.exit_code : EXIT_TOOL_MINUS_ONE;
     if (failed)
         print_failure(&err, stopped_by);
     write_metrics(stopped_by ? 128 + stopped_by : code, !failed);

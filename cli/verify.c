@@ -3,7 +3,7 @@
 #include "cli/load_report.h"
 #include "cli/output.h"
 #include "cli/phrases.h"
-#include "pipeline/against.h"
+#include "pipeline/cluster/live.h"
 
 #include <inttypes.h>
 
@@ -116,16 +116,22 @@ static void print_agreement(const struct manifest *input)
 
 static const char *path_to_verify(const struct call *call)
 {
+    if (call_is_live(call))
+        return "the cluster";
     return call->operand_count ? call->operands[0] : call_store(call);
 }
 
 static int check_against(struct call *call, const struct build_request *request, struct error *err)
 {
     const char *path = path_to_verify(call);
-    if (check_files(call, path, err) < 0)
+    bool is_live = call_is_live(call);
+    if (is_live ? !call_cluster(call, err) : check_files(call, path, err) < 0)
         return -1;
     struct against_result result = {0};
-    int rc = verify_against(request, path, &result, err);
+    int rc = is_live ? verify_cluster(&call->cluster, request, &result, err)
+                     : verify_against(request, path, &result, err);
+    if (rc == 0 && is_live && !result.differing_rows && call_wants_summary(call))
+        print_line("Checked the cluster in %s", phrase_duration(call_seconds(call)).text);
     if (rc == 0 && call->json)
         put_differences(call->json, &result);
     else if (rc == 0 && result.differing_rows)
@@ -141,6 +147,8 @@ static int check_against(struct call *call, const struct build_request *request,
 
 int run_verify(struct call *call, struct error *err)
 {
+    if (call_is_live(call) && (call->operand_count || !call_has(call, "against")))
+        return error_set(err, ERROR_USAGE, "verify --hbase takes --against INPUT..., and no PATH");
     if (!path_to_verify(call))
         return error_set(err, ERROR_USAGE, "verify needs the PATH of a store, a build or HFiles%s",
                          call_has(call, "against") ? ", before --against" : "");

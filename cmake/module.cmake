@@ -19,6 +19,8 @@ function(hbulk_module name)
         endif()
     endforeach()
 
+    hbulk_embed_java(${name} files)
+
     list(REMOVE_ITEM files cli/main.c)
     add_library(${name} STATIC ${files})
     set_target_properties(${name} PROPERTIES VISIBLE_MODULES "${visible}" LINKER_LANGUAGE C)
@@ -47,4 +49,23 @@ function(hbulk_compile_proto proto sources)
                        COMMAND ${PROTOC_C} --c_out=${generated} ${proto}
                        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set(${sources} ${${sources}} ${stem}.c PARENT_SCOPE)
+endfunction()
+
+# If the folder has Java files, appends a C source that defines `java_sources`: the name and the
+# text of each, and then NULL.
+function(hbulk_embed_java folder sources)
+    file(GLOB_RECURSE java CONFIGURE_DEPENDS ${folder}/*.java)
+    if(NOT java)
+        return()
+    endif()
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${java})
+    foreach(path IN LISTS java)
+        get_filename_component(name ${path} NAME)
+        file(READ ${path} hex HEX)
+        string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
+        string(APPEND items "\"${name}\", \"${escaped}\",\n")
+    endforeach()
+    set(made ${PROJECT_BINARY_DIR}/generated/${folder}/java_sources.c)
+    file(CONFIGURE OUTPUT ${made} CONTENT "const char *const java_sources[] = {\n${items}0};\n")
+    set(${sources} ${${sources}} ${made} PARENT_SCOPE)
 endfunction()

@@ -7,6 +7,8 @@
 
 const char *input_lasting_name(const char *name, struct arena *arena)
 {
+    if (path_as_named(name) != name)
+        return path_as_named(name);
     /* Only the folder is resolved, since cells may depend on the name of a link. */
     char *folder = path_parent(name);
     char real[PATH_MAX];

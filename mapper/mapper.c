@@ -211,7 +211,10 @@ int mapper_run(struct mapper *mapper, struct error *err)
     begin_progress(mapper, "reading");
     struct intake_result result;
     int rc = intake_run(mapper->intake, &result, err);
-    if (rc == 0 && !result.found_content && !mapper->was_filtered)
+    /* A Hadoop job that is given only empty files succeeds. */
+    bool may_be_empty =
+        mapper->was_filtered || (mapper->spec->manner && mapper->options.input_count);
+    if (rc == 0 && !result.found_content && !may_be_empty)
         rc = refuse_no_input(mapper, err);
     int threads = mapper->options.resources.threads;
     struct parallel_work work = {

@@ -27,10 +27,11 @@ static int begin_table(struct sink *sink, const struct sink_table *table, struct
     struct against_sink *self = (struct against_sink *)sink;
     const struct table_layout *layout = table->record->layout;
     const struct source_table *stored = self->source.table;
-    if (!stored && !(stored = source_sibling(&self->source, layout->name.full, err)))
+    if (!self->options.remote && !stored &&
+        !(stored = source_sibling(&self->source, layout->name.full, err)))
         return -1;
     self->options.layout = layout;
-    self->options.stored = stored->reader;
+    self->options.stored = stored ? stored->reader : NULL;
 
     release_workers(self);
     self->worker_count = (size_t)table->threads;
@@ -120,33 +121,44 @@ static int check_no_other_table(const struct manifest *build, const struct manif
     return 0;
 }
 
-int verify_against(const struct build_request *request, const char *path,
-                   struct against_result *result, struct error *err)
+static int compare(struct against_sink *self, const struct build_request *request,
+                   const struct plan_options *target, struct error *err)
 {
-    struct against_sink self = {
-        .sink = {begin_table, begin_slice, add_cell, .end_slice = end_slice},
-        .result = result,
-    };
-    struct plan_options target = {.now = clock_millis()};
+    self->sink = (struct sink){begin_table, begin_slice, add_cell, .end_slice = end_slice};
     struct flow_options options = {.request = request,
-                                   .target = &target,
+                                   .target = target,
                                    .tmp = path_temp_dir(),
                                    .phase = "comparing",
                                    .writes_nothing = true};
-    struct flow *flow = NULL;
-    int rc = open_stored(&self.source, path, request->job, &target, err);
-    if (rc == 0 && !(flow = flow_open(&options, err)))
-        rc = -1;
-
-    bool is_build = self.source.manifest && !self.source.table;
-    self.options =
-        (struct comparison_options){.flow = flow, .exact = is_build, .load_time = target.now};
-    if (rc == 0)
-        rc = flow_run(flow, &self.sink, &result->manifest, err);
-    if (rc == 0 && is_build)
-        rc = check_no_other_table(self.source.manifest, &result->manifest, path, err);
-    release_workers(&self);
+    struct flow *flow = flow_open(&options, err);
+    self->options.flow = flow;
+    self->options.load_time = target->now;
+    int rc = flow ? flow_run(flow, &self->sink, &self->result->manifest, err) : -1;
+    release_workers(self);
     flow_free(flow);
+    return rc;
+}
+
+int verify_against(const struct build_request *request, const char *path,
+                   struct against_result *result, struct error *err)
+{
+    struct against_sink self = {.result = result};
+    struct plan_options target = {.now = clock_millis()};
+    int rc = open_stored(&self.source, path, request->job, &target, err);
+    self.options.exact = self.source.manifest && !self.source.table;
+    if (rc == 0)
+        rc = compare(&self, request, &target, err);
+    if (rc == 0 && self.options.exact)
+        rc = check_no_other_table(self.source.manifest, &result->manifest, path, err);
+    source_close(&self.source);
+    return rc;
+}
+
+int verify_remote(const struct build_request *request, const struct remote_tables *remote,
+                  struct against_result *result, struct error *err)
+{
+    struct against_sink self = {.result = result, .options.remote = remote};
+    int rc = compare(&self, request, &remote->target, err);
     source_close(&self.source);
     return rc;
 }

@@ -7,6 +7,8 @@
 #pragma once
 
 #include "pipeline/build.h"
+#include "reader/cursor.h"
+#include "reader/scan.h"
 
 #define AGAINST_LISTED 10
 
@@ -28,3 +30,14 @@ struct against_result {
  * starts zeroed, and either way the caller releases the manifest's arena. */
 int verify_against(const struct build_request *request, const char *path,
                    struct against_result *result, struct error *err);
+
+/* Tables that are read through HBase, which gives a client no tags. */
+struct remote_tables {
+    struct plan_options target;
+    /* Every live version in those rows. Any worker may call it. */
+    struct cursor *(*scan)(void *context, const struct table_layout *table, struct row_range rows);
+    void *context;
+};
+
+int verify_remote(const struct build_request *request, const struct remote_tables *remote,
+                  struct against_result *result, struct error *err);

@@ -113,8 +113,8 @@ static int end_slice(struct sink *sink, struct task *task, struct error *err)
     return 0;
 }
 
-static int preview(const struct build_request *request, const struct plan_options *target,
-                   struct dry_run_result *result, struct error *err)
+int dry_run_for(const struct build_request *request, const struct plan_options *target,
+                struct dry_run_result *result, struct error *err)
 {
     struct flow_options options = {.request = request,
                                    .target = target,
@@ -141,7 +141,7 @@ static int preview_for_store(struct build_request request, struct snapshot *snap
     bool failed = existing_in_snapshot(snapshot, &result->manifest.arena, &target, err) < 0 ||
                   (skip_loaded && skip_loaded_inputs(snapshot_catalog(snapshot), &target, &request,
                                                      &passed_over, err) < 0) ||
-                  preview(&request, &target, result, err) < 0;
+                  dry_run_for(&request, &target, result, err) < 0;
     load_result_release(&passed_over);
     return failed ? -1 : 0;
 }
@@ -150,7 +150,7 @@ int dry_run(const struct build_request *request, const char *store, bool skip_lo
             struct dry_run_result *result, struct error *err)
 {
     if (!store || !store_exists(store))
-        return preview(request, &(struct plan_options){.now = clock_millis()}, result, err);
+        return dry_run_for(request, &(struct plan_options){.now = clock_millis()}, result, err);
     struct snapshot *snapshot = snapshot_open(store, err);
     int rc = snapshot ? preview_for_store(*request, snapshot, skip_loaded, result, err) : -1;
     snapshot_close(snapshot);

@@ -29,3 +29,6 @@ struct dry_run_result {
  * has the counts so far. Either way the caller releases the manifest's arena. */
 int dry_run(const struct build_request *request, const char *store, bool skip_loaded,
             struct dry_run_result *result, struct error *err);
+/* The same, for tables that are in no store. */
+int dry_run_for(const struct build_request *request, const struct plan_options *target,
+                struct dry_run_result *result, struct error *err);

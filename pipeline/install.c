@@ -178,7 +178,7 @@ static int add_table_with_indexes(struct install *install, const struct manifest
     return 0;
 }
 
-int install_finish(struct install *install, const char *staging, const struct resources *resources,
+int install_gather(struct install *install, const char *staging, const struct resources *resources,
                    struct error *err)
 {
     const struct manifest *load = install->change.load;
@@ -187,5 +187,13 @@ int install_finish(struct install *install, const char *staging, const struct re
             add_table_with_indexes(install, &load->tables[i], install->change.tables[i].after,
                                    staging, resources, err) < 0)
             return -1;
+    return 0;
+}
+
+int install_finish(struct install *install, const char *staging, const struct resources *resources,
+                   struct error *err)
+{
+    if (install_gather(install, staging, resources, err) < 0)
+        return -1;
     return store_commit(install->store, &install->change, &install->result->change, err);
 }

@@ -18,6 +18,10 @@ int install_plan(struct install *install, struct store *store, bool replace,
                  struct load_result *result, struct error *err);
 
 /* The manifest's paths are relative to `staging`, and that to the store. Cuts files that cross a
- * boundary, corrects the indexes, and commits. */
+ * boundary, corrects the indexes, and appends all the new files to the change's tables. */
+int install_gather(struct install *install, const char *staging, const struct resources *resources,
+                   struct error *err);
+
+/* Gathers, and commits. */
 int install_finish(struct install *install, const char *staging, const struct resources *resources,
                    struct error *err);

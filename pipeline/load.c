@@ -50,6 +50,30 @@ static int describe_target(struct store *store, struct plan_options *target, str
     return 0;
 }
 
+static int prepare(struct store *store, const struct load_options *options,
+                   struct build_request *request, const struct manifest *build, struct error *err)
+{
+    struct load_destination *to = options->destination;
+    return to ? to->prepare(to, store, request, build, err) : 0;
+}
+
+static int plan(struct install *install, struct store *store, const struct load_options *options,
+                struct load_result *result, struct error *err)
+{
+    int rc = install_plan(install, store, options->replace, result, err);
+    if (options->destination && options->destination->takes_repeats)
+        result->status = LOAD_DONE;
+    return rc;
+}
+
+static int finish(struct install *install, const struct load_options *options, const char *staging,
+                  const struct resources *resources, struct error *err)
+{
+    struct load_destination *to = options->destination;
+    return to ? to->finish(to, install, staging, resources, err)
+              : install_finish(install, staging, resources, err);
+}
+
 static int import(struct store *store, struct build_request request,
                   const struct load_options *options, struct load_result *result, struct error *err)
 {
@@ -57,6 +81,7 @@ static int import(struct store *store, struct build_request request,
     const char *const *names = job_table_names(request.job, &name_count);
     struct plan_options target;
     if (store_take_turns(store, names, name_count, err) < 0 ||
+        prepare(store, options, &request, NULL, err) < 0 ||
         describe_target(store, &target, err) < 0 ||
         (options->skip_loaded &&
          skip_loaded_inputs(store_catalog(store), &target, &request, result, err) < 0))
@@ -76,11 +101,11 @@ static int import(struct store *store, struct build_request request,
         manifest->inputs[i].name = input_lasting_name(manifest->inputs[i].name, &manifest->arena);
 
     struct install install;
-    if (install_plan(&install, store, options->replace, result, err) < 0)
+    if (plan(&install, store, options, result, err) < 0)
         return -1;
     if (result->status == LOAD_REPEATED)
         return 0;
-    return install_finish(&install, staging, &request.resources, err);
+    return finish(&install, options, staging, &request.resources, err);
 }
 
 int import_into_store(const struct build_request *request, const struct load_options *options,
@@ -149,8 +174,9 @@ static int load(struct store *store, const char *source, bool is_foreign,
 {
     struct install install;
     if (take_turns_of(store, &result->manifest, err) < 0 ||
+        prepare(store, options, NULL, &result->manifest, err) < 0 ||
         (is_foreign && foreign_take_settings(store, &result->manifest, err) < 0) ||
-        install_plan(&install, store, options->replace, result, err) < 0)
+        plan(&install, store, options, result, err) < 0)
         return -1;
     if (result->status == LOAD_REPEATED)
         return 0;
@@ -159,7 +185,7 @@ static int load(struct store *store, const char *source, bool is_foreign,
     const char *staging = store_name_staging(store);
     if (copy_to_staging(store, source, &result->manifest, staging, resources, err) < 0)
         return -1;
-    return install_finish(&install, staging, resources, err);
+    return finish(&install, options, staging, resources, err);
 }
 
 int load_into_store(const char *source, const struct load_options *options,

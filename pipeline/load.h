@@ -8,11 +8,27 @@
 #include "loader/writer_options.h"
 #include "pipeline/build.h"
 
+struct install;
+struct store;
+
+/* Takes a load's files in place of the store, which then only keeps the accounts. */
+struct load_destination {
+    /* Once the turns are held, and before the tables are read. It gets an import's request, which
+     * it may change, or else the manifest of what is loaded. */
+    int (*prepare)(struct load_destination *self, struct store *store,
+                   struct build_request *request, const struct manifest *build, struct error *err);
+    /* In place of install_finish. */
+    int (*finish)(struct load_destination *self, struct install *install, const char *staging,
+                  const struct resources *resources, struct error *err);
+    bool takes_repeats; /* even the tables' latest load is made again */
+};
+
 struct load_options {
     struct writer_options store;
     bool replace;      /* the load takes the place of all that its tables hold */
     bool skip_loaded;  /* import only: pass over inputs that the tables have */
     const char *table; /* load only: the table for a folder that has no manifest; else NULL */
+    struct load_destination *destination; /* may be NULL */
 };
 
 enum load_status {

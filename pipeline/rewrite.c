@@ -117,6 +117,8 @@ static int rewrite_piece(void *context, struct task *task, struct error *err)
     struct slice_writer *slice = table_writer_begin_slice(r->writer, task, piece->region);
     struct scan scan = {.rows = piece->rows, .view = r->rewrite->view};
     struct cursor *cursor = table_reader_scan(r->reader, &scan);
+    if (r->rewrite->substitute)
+        cursor = r->rewrite->substitute(r->rewrite->context, cursor);
     int rc = copy_cells(r, cursor, slice, err);
     cursor->close(cursor);
     progress_add(r->progress, r->total_size / r->piece_count);

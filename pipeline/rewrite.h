@@ -17,6 +17,10 @@ struct rewrite {
     const struct file_record *files;
     size_t file_count;
     enum scan_view view; /* which cells to keep */
+    /* May be NULL. Takes over the cursor of a piece, on any worker, and gives one whose cells are
+     * written instead. They must be of the same rows. */
+    struct cursor *(*substitute)(const void *context, struct cursor *cells);
+    const void *context;
 
     /* The new files follow this layout's settings and these boundaries. */
     const struct table_layout *layout;

@@ -1,5 +1,6 @@
 #include "pipeline/skip_loaded.h"
 
+#include "base/file.h"
 #include "loader/history.h"
 #include "loader/loaded_inputs.h"
 
@@ -28,7 +29,7 @@ static bool pass_over(void *context, const struct input_record *input, bool name
     result->inputs_passed_over += is_loaded;
     if (has_changed)
         *ARENA_PUSH(arena, result->changed_inputs, result->changed_input_count) =
-            arena_string(arena, input->name);
+            arena_string(arena, path_as_named(input->name));
     return is_loaded;
 }
 

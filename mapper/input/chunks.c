@@ -226,8 +226,9 @@ static int cut_text(struct cutter *cutter, struct chunk *chunk, struct bytes dat
 
     struct bytes rest = bytes_after(text, survey.end);
     size_t unsurveyed = chunk->last ? 0 : size_min(rest.len, SCAN_LOOKAHEAD);
-    chunk->passage = (struct passage){&cutter->shape, bytes_of(text.data, survey.end), cutter->line,
-                                      survey.ascii, cutter->encoding};
+    chunk->passage = (struct passage){&cutter->shape,   bytes_of(text.data, survey.end),
+                                      cutter->line,     survey.ascii,
+                                      cutter->encoding, chunk->last};
     cutter->line +=
         survey.lines -
         scan_survey(DIALECT_LINES, bytes_of(rest.data, rest.len - unsurveyed), false).lines;

@@ -156,6 +156,9 @@ static int refuse_rejects(const struct intake *intake, const struct reject_summa
                           const struct intake_result *result, struct error *err)
 {
     const char *allowance = intake->options.max_rejects;
+    if (!allowance && intake->options.lanes.spec->manner)
+        return error_set(err, ERROR_REFUSED, "%s; mend it, or have bad lines skipped",
+                         summary->messages[0]);
     if (!allowance || !strcmp(allowance, "0"))
         return error_set(err, ERROR_REFUSED,
                          "%s; mend it, or set bad records aside with --max-rejects",

@@ -235,7 +235,8 @@ static void note_file(struct lanes *l, struct lane *lane, bool first_in_input)
     if (walk->path_at)
         *ARRAY_PUSH(l->titles, l->title_count) = (struct member_title){
             cutter->origin,
-            arena_string(&l->arena, cutter->title + strlen(walk->input->record.name))};
+            arena_string(&l->arena,
+                         cutter->title + strlen(path_as_named(walk->input->record.name)))};
     if (!l->model && cutter->shape.header.count)
         l->model = cutter_hold(cutter);
     if (first_in_input && !walk->is_guest && walk->member_limit &&
@@ -364,6 +365,7 @@ bool lanes_found_content(const struct lanes *l)
 struct phrase lanes_describe_origin(const struct lanes *l, uint64_t origin)
 {
     const struct input *input = &l->options.inputs[(origin - 1) / l->input_span];
+    const char *name = path_as_named(input->record.name);
     struct member_title file = {input_origin(l, input), ""};
     for (size_t i = 0; i < l->title_count; i++)
         if (l->titles[i].origin >= file.origin && l->titles[i].origin < origin)
@@ -371,9 +373,8 @@ struct phrase lanes_describe_origin(const struct lanes *l, uint64_t origin)
 
     /* If it is too long, its end says more than its start. */
     char *text = l->options.spec->format == INPUT_BLOB
-                     ? memory_format("%s%s", input->record.name, file.title)
-                     : memory_format("%s%s: line %" PRIu64, input->record.name, file.title,
-                                     origin - file.origin);
+                     ? memory_format("%s%s", name, file.title)
+                     : memory_format("%s%s: line %" PRIu64, name, file.title, origin - file.origin);
     struct phrase phrase;
     size_t len = strlen(text), room = sizeof phrase.text - sizeof "...";
     snprintf(phrase.text, sizeof phrase.text, "%s%s", len > room ? "..." : "",

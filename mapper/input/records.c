@@ -1,6 +1,7 @@
 #include "mapper/input/records.h"
 
 #include "base/text.h"
+#include "mapper/input/hadoop_lines.h"
 #include "mapper/input/limits.h"
 
 #include <stdarg.h>
@@ -283,6 +284,8 @@ enum split records_next(struct records *records, const struct raw_field **fields
 {
     if (records->spec->format == INPUT_BLOB)
         return next_blob(records, fields);
+    if (records->spec->manner)
+        return hadoop_next_record(records, fields, why, err);
     struct rows *rows = &records->rows;
     while (rows_next(rows, &records->row)) {
         enum split split = split_row(records, fields, why, err);

@@ -12,6 +12,7 @@ struct passage {
     uint64_t line;
     bool ascii;   /* known to be */
     bool recoded; /* it came through an encoding, so a bad byte cannot be kept as it came */
+    bool last;    /* it ends the source, with a line end that the source does not have */
 };
 
 struct records {

@@ -1,6 +1,7 @@
 #include "mapper/input/shape.h"
 
 #include "base/text.h"
+#include "mapper/input/hadoop_lines.h"
 #include "mapper/input/limits.h"
 
 #include <ctype.h>
@@ -237,11 +238,14 @@ int shape_read(struct shape *shape, const struct input_spec *spec, struct bytes 
     if (!text.len && !whole && spec->skip)
         return error_set(err, ERROR_REFUSED, "the lines to skip take more than %s",
                          text_size(MAX_HEAD_SIZE).text);
-    const uint8_t *preamble_end = text.data;
-    bool may_have_header = spec->format != INPUT_JSONL && !(whole && is_all_blank(text));
+    const uint8_t *preamble_end = spec->manner ? preamble_start : text.data;
+    if (spec->manner)
+        shape->fewest_fields = hadoop_describe(&shape->source, spec, arena);
+    bool may_have_header =
+        !spec->manner && spec->format != INPUT_JSONL && !(whole && is_all_blank(text));
     if (may_have_header && read_header(shape, spec, &text, &preamble_end, rows, arena, err) < 0)
         return -1;
-    if (model && spec->all_columns)
+    if (model && spec->all_columns && !spec->manner)
         header_respell(&shape->header, &model->header, arena);
 
     size_t head_len = size_min((size_t)(text.data - start.data), start.len);

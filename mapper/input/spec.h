@@ -11,6 +11,17 @@ enum input_format {
     INPUT_BLOB, /* each file or member is one record, whose only field is its bytes */
 };
 
+/* Whose rules split CSV. The tools' need `names` and a `delimiter`; hadoop_lines.h has them. */
+enum input_manner {
+    MANNER_OWN,
+    MANNER_IMPORTTSV,
+    MANNER_CSVBULKLOAD,
+};
+
+/* In ImportTsv's manner, columns whose names start so are those that every line must have. */
+#define IMPORTTSV_SPECIAL "HBASE_"
+#define IMPORTTSV_TIMESTAMP "HBASE_TS_KEY"
+
 /* A column that the job names. These names also tell which line is the header and what separates
  * it. They match in any letter case and with any padding, an exact match first. */
 struct input_column {
@@ -42,4 +53,7 @@ struct input_spec {
     const char *const *labels;
     size_t label_count;
     bool uses_file_facts; /* a source's name or time goes into cells, and so identifies an input */
+
+    enum input_manner manner;
+    char escape; /* in CsvBulkLoadTool's manner; 0 for none */
 };

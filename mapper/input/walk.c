@@ -26,7 +26,7 @@ void walk_start(struct walk *walk, const struct walk_options *options, struct in
     walk->started = false;
     walk->member_limit = walk->member_number = 0;
     walk->title.len = walk->path_at = 0;
-    buffer_append_string(&walk->title, input->record.name);
+    buffer_append_string(&walk->title, path_as_named(input->record.name));
 }
 
 static int open_stored(struct walk *walk, struct error *err)

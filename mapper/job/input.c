@@ -41,6 +41,10 @@ static int read_punctuation(struct job *job, const struct node *input, struct er
         return node_error(delimiter, err, "only the csv format has a delimiter");
     if (delimiter && !spec->unquoted && spec->delimiter == (quote ? spec->quote : '"'))
         return node_error(delimiter, err, "the delimiter cannot be the quote too");
+    if (spec->manner && (!delimiter || !spec->name_count))
+        return node_error(input, err, "another tool's manner needs names and a delimiter");
+    if (spec->escape && spec->manner != MANNER_CSVBULKLOAD)
+        return node_error(input, err, "only the manner csvbulkload has an escape");
     return 0;
 }
 
@@ -68,15 +72,20 @@ static int read_names(struct job *job, const struct node *node, struct error *er
 int job_read_input(struct job *job, const struct node *input, struct error *err)
 {
     static const char *const words[] = {
-        "format", "names",   "delimiter",   "quote", "skip",      "encoding", "members", "missing",
-        "trim",   "decimal", "date-format", "zone",  "ambiguous", "truncate", NULL};
+        "format",    "names",    "delimiter", "quote",   "skip",        "encoding",
+        "members",   "missing",  "trim",      "decimal", "date-format", "zone",
+        "ambiguous", "truncate", "manner",    "escape",  NULL};
+    static const char *const manners[] = {"hbulk", "importtsv", "csvbulkload"};
     struct input_spec *spec = &job->input;
     int format = INPUT_CSV;
+    int manner = MANNER_OWN;
     int64_t skip = 0;
     struct texts members = {0};
     if ((input && node_check_map(input, "input", words, err) < 0) ||
         node_read_choice(node_get(input, "format"), input_format_names,
                          COUNT_OF(input_format_names), &format, err) < 0 ||
+        node_read_choice(node_get(input, "manner"), manners, COUNT_OF(manners), &manner, err) < 0 ||
+        read_character(node_get(input, "escape"), &spec->escape, &job->arena, err) < 0 ||
         node_read_int(node_get(input, "skip"), 0, INT32_MAX, &skip, err) < 0 ||
         node_read_text(node_get(input, "encoding"), &spec->encoding, err) < 0 ||
         node_read_texts(node_get(input, "members"), &job->arena, &members, err) < 0 ||
@@ -84,6 +93,7 @@ int job_read_input(struct job *job, const struct node *input, struct error *err)
         read_value_settings(input, &job->defaults, &job->arena, err) < 0)
         return -1;
     spec->format = format;
+    spec->manner = manner;
     spec->skip = (size_t)skip;
     spec->members = texts_strings(members, &job->arena);
     spec->member_count = members.count;

@@ -1,6 +1,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "mapper/job/spec.h"
+#include "schema/index.h"
 
 #include <stdlib.h>
 
@@ -26,6 +27,9 @@ struct job *job_parse(struct bytes yaml, const char *file, const struct job_flag
     static const char *const words[] = {"tables",     "input", "fields",    "repeat",
                                         "duplicates", "empty", "timestamp", NULL};
     struct job *job = NEW(struct job);
+    for (size_t i = 0; i < flag_count; i++)
+        if (!strcmp(flags[i].name, "phoenix"))
+            job->schema_text = flags[i].content;
     struct node *root = node_parse_yaml(yaml, arena_string(&job->arena, file), &job->arena, err);
     if (!root || node_check_map(root, "a job", words, err) < 0 ||
         job_apply_flags(root, flags, flag_count, &job->arena, err) < 0 ||
@@ -63,4 +67,17 @@ const char *const *job_table_names(const struct job *job, size_t *count)
 {
     *count = job->table_name_count;
     return job->table_names;
+}
+
+const char *job_indexed_table(const struct job *job, const char *name)
+{
+    for (const struct table_spec *table = job->tables; table < job->tables + job->table_count;
+         table++) {
+        if (table->phoenix && layout_find_index(table->phoenix, name))
+            return table->name.full;
+        for (size_t i = 0; i < table->index_count; i++)
+            if (!strcmp(table->indexes[i].name.full, name))
+                return table->name.full;
+    }
+    return NULL;
 }

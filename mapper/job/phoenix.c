@@ -46,7 +46,9 @@ static int read_phoenix_entry(struct job *job, const struct node *map, struct ph
     spec->binary = binary_format_names[binary];
     request.path = node_path(path, &job->arena);
     request.maps_namespaces |= request.table && strchr(request.table, ':');
-    spec->layout = phoenix_read_layout(&request, &job->arena, err);
+    spec->layout = job->schema_text
+                       ? phoenix_parse_layout(&request, job->schema_text, &job->arena, err)
+                       : phoenix_read_layout(&request, &job->arena, err);
     return spec->layout ? 0 : -1;
 }
 

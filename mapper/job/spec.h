@@ -160,6 +160,7 @@ struct job {
     struct arena arena;
     struct input_spec input;      /* with no columns or labels yet */
     struct value_rules defaults;  /* what `input` says of values */
+    const char *schema_text;      /* given with the flag; only while the job is read */
     struct phoenix_spec *schemas; /* one for each entry */
     size_t schema_count;
     struct field_spec *fields;
@@ -174,10 +175,6 @@ struct job {
     const char **table_names;
     size_t table_name_count;
 };
-
-/* job_load for a file that is in memory; `file` names it in messages. */
-struct job *job_parse(struct bytes yaml, const char *file, const struct job_flag *flags,
-                      size_t flag_count, struct error *err);
 
 const struct field_spec *job_find_field(const struct job *job, const char *name);
 /* The type of the Phoenix column that a field of that name fills, or NULL. */

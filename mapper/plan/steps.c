@@ -31,6 +31,8 @@ static bool is_time(enum value_type type)
 static enum trimming choose_trimming(const struct job *job, const struct plan_field *field,
                                      const struct field_spec *spec)
 {
+    if (spec->match && spec->has_trim && !spec->rules.trim)
+        return TRIM_NEVER; /* the pattern is to see the padding, even of a number */
     if (!type_is_string(field->type) || spec->rules.trim)
         return TRIM_ALWAYS;
     if (spec->has_trim || !is_read_from_input(field))

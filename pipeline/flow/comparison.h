@@ -9,7 +9,8 @@ struct comparison_options {
     const struct flow *flow;
     const struct table_layout *layout;
     struct table_reader *stored;
-    bool exact;        /* as for a build */
+    const struct remote_tables *remote; /* if not NULL, it stands in for `stored` */
+    bool exact;                         /* as for a build */
     int64_t load_time; /* the timestamp that stands for that of the real load, unless exact */
 };
 
