@@ -297,6 +297,11 @@ static int pack_row(struct record_mapper *m, const struct bound_entry *bound, st
     uint8_t *key_end = key_store(&entry->key, bound->key_values, at + 1, &m->err);
     if (!key_end)
         return reject_for_error(m, NULL);
+    size_t last = entry->key.field_count - 1;
+    if (rows->zero_breaks_index && !key_end[-1] && !bound->key_values[last]->missing)
+        return reject(
+            m, entry->key.fields[last].name,
+            "the value ends in a zero byte, which Phoenix would lose in the key of an index");
     at = is_timed ? store_be64(key_end, (uint64_t)timestamp) : key_end;
     for (size_t i = 0; i < rows->slot_count; i++) {
         at = pack_slot(at, &bound->slots[i]);

@@ -97,6 +97,15 @@ static void find_unnullable(struct phoenix_rows *rows, const struct index_layout
     }
 }
 
+/* Phoenix takes a zero off the end of an index's key for each last part of varying width. Past the
+ * first those may be data, and the entry then refers to another row. */
+static bool loses_last_zero(const struct key_layout *key)
+{
+    const struct key_part *last = &key->parts[key->field_count - 1];
+    return key->field_count > 1 && sql_holder(&last->sql.type) == TYPE_BYTES &&
+           !sql_width(&last->sql.type) && !sql_width(&last[-1].sql.type);
+}
+
 const struct phoenix_rows *phoenix_rows_new(const struct table_layout *layout, struct arena *arena)
 {
     const struct phoenix_layout *phoenix = layout->phoenix;
@@ -121,8 +130,10 @@ const struct phoenix_rows *phoenix_rows_new(const struct table_layout *layout, s
         rows->slot_count * (PACKED_SLOT_OVERHEAD + 1 + single_cell_overhead(rows->most_places));
 
     rows->null_breaks_index = ARENA_ARRAY(arena, bool, layout->column_count);
-    for (size_t i = 0; i < layout->index_count; i++)
+    for (size_t i = 0; i < layout->index_count; i++) {
         find_unnullable(rows, &layout->indexes[i]);
+        rows->zero_breaks_index |= loses_last_zero(layout->indexes[i].table->keys);
+    }
     rows->timestamp_part = SIZE_MAX;
     for (size_t i = 0; i < layout->keys->field_count; i++)
         if (layout->keys->parts[i].is_row_timestamp)

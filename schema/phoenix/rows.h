@@ -44,6 +44,7 @@ struct phoenix_rows {
     size_t most_places;
     size_t overhead;         /* the most that packed slots take beyond the columns' values */
     bool *null_breaks_index; /* for each column */
+    bool zero_breaks_index;  /* a zero that ends the key's last part */
     size_t timestamp_part;   /* of the key; SIZE_MAX without ROW_TIMESTAMP */
 };
 

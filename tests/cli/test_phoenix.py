@@ -141,6 +141,7 @@ def test_values_that_do_not_fit_are_rejects(hbulk, column, value, words):
         ("(k DECIMAL(3,1) PRIMARY KEY DESC, v INTEGER)", "1.25,1", "misread"),
         ("(k BIGINT PRIMARY KEY ROW_TIMESTAMP, v INTEGER)", "-1,1", "1970"),
         ("(k VARCHAR PRIMARY KEY, v INTEGER)", "a\0b,1", "zero byte"),
+        ("(k VARBINARY PRIMARY KEY, v INTEGER); CREATE INDEX i ON t (v)", "AQA=,1", "zero byte"),
         ("(k BIGINT PRIMARY KEY ROW_TIMESTAMP, v INTEGER) TTL=60", "1,1", "TTL"),
         ("(k INTEGER PRIMARY KEY, v INTEGER DEFAULT 1); CREATE INDEX i ON t (v)", "1,", "DEFAULT"),
         ("(j VARCHAR, k VARCHAR, v CHAR(1) CONSTRAINT p PRIMARY KEY (j, k))", ",x", "empty"),

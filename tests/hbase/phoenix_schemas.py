@@ -256,6 +256,9 @@ def random_schema(seed):
     if immutable or not any(column.row_timestamp for column in schema.columns):
         indexes = [random_index(rng, schema, multi_tenant) for _ in range(rng.randrange(3))]
         schema.indexes = [index for index in indexes if index.key]
+    for column in schema.columns:  # Ascending, such an array may end in a zero; see random_scalar.
+        ends_in_data = column.array and column.kind not in ("VARCHAR", "DECIMAL")
+        column.descending |= column.in_key and ends_in_data and bool(schema.indexes)
     return schema
 
 

@@ -76,7 +76,8 @@ def test_random_schema_gives_the_cells_of_upsert(hbase, hbulk, seed):
         found, expected = (hbase.scan(table, raw=b == ours) for table in (b, a))
         assert len({cell.row for cell in expected}) == len(taken)
         assert_same(comparable(found), comparable(expected), b)
-    assert hbase.sql(f"SELECT COUNT(*) FROM {ours}") == [(str(len(taken)),)]
+    assert hbase.sql(f"SELECT /*+ NO_INDEX */ COUNT(*) FROM {ours}") == [(str(len(taken)),)]
+    assert hbase.sql(f"SELECT COUNT(*) FROM {ours}") == hbase.sql(f"SELECT COUNT(*) FROM {theirs}")
 
     hbulk("verify", "out", "--against", *source, "--phoenix", export_catalog(hbase, hbulk, ours))
     hbulk("import", *source, "--phoenix", ddl)
