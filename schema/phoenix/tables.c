@@ -62,7 +62,7 @@ static int add_part(struct builder *b, const char *name, struct key_part part)
     const struct sql_type *type = &part.sql.type;
     if (b->key.field_count == KEY_MAX_FIELDS)
         return fail(b, "a key has at most %d columns", KEY_MAX_FIELDS);
-    if (type->kind == SQL_BOOLEAN && !type->is_array && part.descending)
+    if (type->kind == SQL_BOOLEAN && part.descending)
         return fail(b, "%s is a descending BOOLEAN, which Phoenix itself reads back wrongly", name);
     if (part.sql.nullable && sql_width(type))
         return fail(b, "%s is of fixed width, so in a key it must be NOT NULL", name);

@@ -258,7 +258,9 @@ def random_schema(seed):
         schema.indexes = [index for index in indexes if index.key]
     for column in schema.columns:  # Ascending, such an array may end in a zero; see random_scalar.
         ends_in_data = column.array and column.kind not in ("VARCHAR", "DECIMAL")
-        column.descending |= column.in_key and ends_in_data and bool(schema.indexes)
+        if column.in_key and ends_in_data and schema.indexes:
+            column.descending = column.array = column.kind != "BOOLEAN"
+            column.not_null |= column.fixed
     return schema
 
 
