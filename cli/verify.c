@@ -107,7 +107,7 @@ static void print_differences(const struct against_result *result)
 
 static void print_agreement(const struct manifest *input)
 {
-    print_field("Input", "all %s of %s are there", phrase_plural(input->cells.written, "cell").text,
+    print_field("Input", "%s of %s: all there", phrase_plural(input->cells.written, "cell").text,
                 phrase_plural(input->records.loaded, "record").text);
     if (input->records.rejected)
         print_field("", "%s rejected, and not looked for",

@@ -32,6 +32,12 @@ static int begin_table(struct sink *sink, const struct sink_table *table, struct
         return -1;
     self->options.layout = layout;
     self->options.stored = stored ? stored->reader : NULL;
+    if (self->source.snapshot) {
+        /* A store makes each entry of the whole row, at the time of the load that last changed it.
+         */
+        sink->whole_rows = stored->reader;
+        self->options.load_time = table->target->indexed ? table->timestamp : self->source.now;
+    }
 
     release_workers(self);
     self->worker_count = (size_t)table->threads;

@@ -3,7 +3,8 @@
  *
  * A build must hold exactly the cells that the inputs call for. A store or another folder may hold
  * more, but a scan must give each of those cells, and nothing that the inputs delete. There, a cell
- * that took the time of its load must be the newest of its column. */
+ * that took the time of its load must be the newest of its column. A store's indexes must have the
+ * entry of each row that the inputs name, as that row now stands. */
 #pragma once
 
 #include "pipeline/build.h"
@@ -16,7 +17,7 @@
 struct difference {
     const char *table;
     struct bytes row;
-    const char *text; /* such as `d:temp is "12.5", but obs.csv: line 8 calls for "12.6"` */
+    const char *text; /* such as `column "d:temp" has "12.5", but ...` */
 };
 
 struct against_result {

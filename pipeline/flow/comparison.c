@@ -1,6 +1,5 @@
 #include "pipeline/flow/comparison.h"
 
-#include "base/memory.h"
 #include "pipeline/flow/describe.h"
 
 #include <inttypes.h>
@@ -35,17 +34,14 @@ static void differ(struct comparison *c, const struct cell *stored,
     buffer_printf(&text, "column %s", describe_column(layout, place).text);
     if ((wanted ? &wanted->cell : stored)->timestamp != c->options->load_time)
         buffer_printf(&text, " at %" PRId64, place->timestamp);
-    buffer_printf(&text, " has %s",
-                  describe_content(layout, stored ? stored : &(struct cell){0}).text);
+    const struct cell *held = stored ? stored : &(struct cell){0};
+    buffer_printf(&text, " has %s", describe_content(layout, held).text);
     if (wanted)
         buffer_printf(&text, ", but %s calls for %s",
                       flow_describe_origin(c->options->flow, wanted->origin).text,
-                      describe_content(layout, &wanted->cell).text);
+                      describe_unlike(layout, &wanted->cell, held).text);
     else
         buffer_append_string(&text, ", which no input calls for");
-    if (stored && wanted && wanted->cell.type == stored->type &&
-        bytes_equal(wanted->cell.value, stored->value))
-        buffer_append_string(&text, " with another TTL");
     difference->text = arena_string(&c->arena, buffer_string(&text));
     buffer_release(&text);
 }
@@ -85,50 +81,63 @@ static bool same_family(const struct cell *a, const struct cell *b)
     return bytes_equal(a->row, b->row) && bytes_equal(a->family, b->family);
 }
 
-static bool in_reach(const struct cell *marker, const struct cell *cell)
+static bool has_markers(const struct comparison *c)
 {
-    return same_family(marker, cell) && (cell_type_deletes_family(marker->type) ||
-                                         bytes_equal(marker->qualifier, cell->qualifier));
-}
-
-static bool hides(const struct cell *marker, const struct cell *cell)
-{
-    bool one_version = marker->type == CELL_DELETE || marker->type == CELL_DELETE_FAMILY_VERSION;
-    return in_reach(marker, cell) && (one_version ? cell->timestamp == marker->timestamp
-                                                  : cell->timestamp <= marker->timestamp);
+    return c->family_markers.count || c->column_markers.count;
 }
 
 static void drop_markers_before(struct comparison *c, const struct cell *cell)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < c->marker_count; i++)
-        if (in_reach(&c->markers[i].cell, cell))
-            c->markers[kept++] = c->markers[i];
-    c->marker_count = kept;
+    if (!bytes_equal(cell->row, buffer_bytes(&c->marked_row)) ||
+        !bytes_equal(cell->family, c->marked_family))
+        c->family_markers.count = c->column_markers.count = 0;
+    else if (!bytes_equal(cell->qualifier, buffer_bytes(&c->marked_qualifier)))
+        c->column_markers.count = 0;
 }
 
-/* Those that are left all have this one's row, and its qualifier if they need one. */
+/* The marker that hides all versions up to its own. Older ones would add nothing, so it is last. */
+static const struct marker *covering_marker(const struct marker_list *list)
+{
+    const struct marker *last = list->count ? &list->items[list->count - 1] : NULL;
+    return last && (last->type == CELL_DELETE_COLUMN || last->type == CELL_DELETE_FAMILY) ? last
+                                                                                          : NULL;
+}
+
 static void add_marker(struct comparison *c, const struct settled_cell *marker)
 {
     drop_markers_before(c, &marker->cell);
     buffer_assign(&c->marked_row, marker->cell.row);
+    c->marked_family = marker->cell.family;
     buffer_assign(&c->marked_qualifier, marker->cell.qualifier);
-    *ARRAY_PUSH(c->markers, c->marker_count) = *marker;
-    for (size_t i = 0; i < c->marker_count; i++) {
-        c->markers[i].cell.row = buffer_bytes(&c->marked_row);
-        c->markers[i].cell.qualifier = buffer_bytes(&c->marked_qualifier);
-    }
+    struct marker_list *list =
+        cell_type_deletes_family(marker->cell.type) ? &c->family_markers : &c->column_markers;
+    if (!covering_marker(list))
+        markers_add(list, marker);
+}
+
+static const struct marker *marker_that_hides(const struct marker_list *list, int64_t timestamp)
+{
+    const struct marker *covering = covering_marker(list);
+    if (covering && covering->timestamp >= timestamp)
+        return covering;
+    size_t at = markers_find(list, timestamp);
+    return at < list->count && list->items[at].timestamp == timestamp ? &list->items[at] : NULL;
 }
 
 /* Passes a stored cell that the inputs do not call for. */
 static int pass_stored(struct comparison *c, struct error *err)
 {
-    if (c->options->exact)
-        differ(c, &c->stored, NULL);
     drop_markers_before(c, &c->stored);
-    for (size_t i = 0; i < c->marker_count; i++)
-        if (hides(&c->markers[i].cell, &c->stored))
-            differ(c, &c->stored, &c->markers[i]);
+    const struct marker *marker = marker_that_hides(&c->family_markers, c->stored.timestamp);
+    if (!marker)
+        marker = marker_that_hides(&c->column_markers, c->stored.timestamp);
+    if (marker)
+        differ(
+            c, &c->stored,
+            &(struct settled_cell){.cell = {.timestamp = marker->timestamp, .type = marker->type},
+                                   .origin = marker->origin});
+    else if (c->options->exact)
+        differ(c, &c->stored, NULL);
     return read_stored(c, err);
 }
 
@@ -137,7 +146,7 @@ static int pass_stored_before(struct comparison *c, const struct cell *key, stru
     int rc = c->cursor ? 0 : read_from(c, key->row, err);
     for (size_t passed = 0; rc == 0 && c->has_stored && cell_compare(&c->stored, key) < 0;
          passed++) {
-        bool seeks = passed >= CELLS_BEFORE_SEEKING && !c->options->exact && !c->marker_count &&
+        bool seeks = passed >= CELLS_BEFORE_SEEKING && !c->options->exact && !has_markers(c) &&
                      !bytes_equal(c->stored.row, key->row);
         rc = seeks ? read_from(c, key->row, err) : pass_stored(c, err);
     }
@@ -148,7 +157,7 @@ int comparison_begin(struct comparison *c, struct row_range rows, struct error *
 {
     arena_release(&c->arena);
     c->differing_rows = 0;
-    c->marker_count = 0;
+    c->family_markers.count = c->column_markers.count = 0;
     c->rows = rows;
     return c->options->exact ? read_from(c, rows.start, err) : 0;
 }
@@ -163,7 +172,7 @@ int comparison_add(struct comparison *c, const struct settled_cell *wanted, stru
     if (pass_stored_before(c, &sought.cell, err) < 0)
         return -1;
     if (!exact && sought.cell.type != CELL_PUT)
-        add_marker(c, wanted);
+        add_marker(c, &sought);
     if (!exact && !sought.live)
         return 0;
 
@@ -183,7 +192,7 @@ int comparison_add(struct comparison *c, const struct settled_cell *wanted, stru
 int comparison_end(struct comparison *c, struct error *err)
 {
     int rc = 0;
-    while (rc == 0 && c->has_stored && (c->options->exact || c->marker_count))
+    while (rc == 0 && c->has_stored && (c->options->exact || has_markers(c)))
         rc = pass_stored(c, err);
     close_cursor(c);
     return rc;
@@ -197,6 +206,7 @@ void comparison_release(struct comparison *c)
     buffer_release(&c->resumed_row);
     buffer_release(&c->marked_row);
     buffer_release(&c->marked_qualifier);
-    free(c->markers);
+    free(c->family_markers.items);
+    free(c->column_markers.items);
     *c = (struct comparison){0};
 }

@@ -3,6 +3,7 @@
 
 #include "pipeline/against.h"
 #include "pipeline/flow/flow.h"
+#include "pipeline/flow/markers.h"
 #include "reader/table.h"
 
 struct comparison_options {
@@ -31,10 +32,11 @@ struct comparison {
     struct cell stored;
     bool has_stored;
     /* The markers that the inputs call for, while they can hide stored cells yet to come. */
+    struct marker_list family_markers;
+    struct marker_list column_markers;
     struct buffer marked_row;
+    struct bytes marked_family;
     struct buffer marked_qualifier;
-    struct settled_cell *markers;
-    size_t marker_count;
 };
 
 int comparison_begin(struct comparison *c, struct row_range rows, struct error *err);

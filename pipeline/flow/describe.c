@@ -2,6 +2,8 @@
 
 #include "schema/decoder.h"
 
+#include <stdio.h>
+
 /* Frees both. */
 static struct phrase quote_and_release(struct buffer *text, struct decoder *decoder)
 {
@@ -60,4 +62,19 @@ struct phrase describe_content(const struct table_layout *layout, const struct c
         value_show(&text, &values[i].value);
     }
     return quote_and_release(&text, decoder);
+}
+
+struct phrase describe_unlike(const struct table_layout *layout, const struct cell *cell,
+                              const struct cell *other)
+{
+    struct phrase content = describe_content(layout, cell);
+    if (strcmp(content.text, describe_content(layout, other).text) != 0)
+        return content;
+    size_t len = strlen(content.text);
+    if (bytes_equal(cell->value, other->value))
+        snprintf(content.text + len, sizeof content.text - len, " with another TTL");
+    else
+        snprintf(content.text + len, sizeof content.text - len, " (which differs from byte %zu on)",
+                 bytes_shared(cell->value, other->value) + 1);
+    return content;
 }

@@ -12,3 +12,7 @@ struct phrase describe_column(const struct table_layout *layout, const struct ce
 
 /* The value in quotes, or the kind of delete, or `no value` for CELL_NONE. */
 struct phrase describe_content(const struct table_layout *layout, const struct cell *cell);
+
+/* The same for a cell that differs from `other`. If the two would read alike, it says how. */
+struct phrase describe_unlike(const struct table_layout *layout, const struct cell *cell,
+                              const struct cell *other);

@@ -85,7 +85,8 @@ static int end_table(struct sink *sink, struct error *err)
 struct sink *file_sink_new(const char *dir, int64_t load_time, struct arena *arena)
 {
     struct file_sink *self = NEW(struct file_sink);
-    self->sink = (struct sink){begin_table, begin_slice, add_cell, add_row, end_slice, end_table};
+    self->sink = (struct sink){begin_table, begin_slice, add_cell,
+                               add_row,     end_slice,   .end_table = end_table};
     self->dir = dir;
     self->load_time = load_time;
     self->arena = arena;

@@ -1,7 +1,7 @@
 #include "pipeline/flow/indexing.h"
 
 #include "base/memory.h"
-#include "schema/index.h"
+#include "pipeline/row_finder.h"
 
 #include <stdlib.h>
 
@@ -10,6 +10,7 @@ struct indexer {
     int worker;
     struct index_maker **makers;
     size_t maker_count;
+    struct row_finder *finders; /* one for each maker; NULL if the settled cells are the row */
     struct batch batch;
 
     /* The row so far. Settled cells are only borrowed, so what the indexes read is copied, each
@@ -32,7 +33,7 @@ bool target_has_indexes(const struct indexing_options *options, const struct tar
 }
 
 struct indexer *indexer_new(const struct indexing_options *options, const struct target *target,
-                            int worker, struct error *err)
+                            struct table_reader *whole_rows, int worker, struct error *err)
 {
     struct indexer *indexer = NEW(struct indexer);
     indexer->options = options;
@@ -49,6 +50,10 @@ struct indexer *indexer_new(const struct indexing_options *options, const struct
         }
         indexer->makers[indexer->maker_count++] = maker;
     }
+    if (whole_rows)
+        indexer->finders = NEW_ARRAY(struct row_finder, indexer->maker_count);
+    for (size_t i = 0; whole_rows && i < indexer->maker_count; i++)
+        indexer->finders[i].reader = whole_rows;
     return indexer;
 }
 
@@ -58,11 +63,14 @@ void indexer_free(struct indexer *indexer)
         return;
     for (size_t i = 0; i < indexer->maker_count; i++)
         index_maker_free(indexer->makers[i]);
+    for (size_t i = 0; indexer->finders && i < indexer->maker_count; i++)
+        row_finder_release(&indexer->finders[i]);
     for (size_t i = 0; i < indexer->cell_capacity; i++)
         buffer_release(&indexer->copies[i]);
     buffer_release(&indexer->batch.entries);
     buffer_release(&indexer->row);
     free(indexer->makers);
+    free(indexer->finders);
     free(indexer->cells);
     free(indexer->copies);
     free(indexer);
@@ -82,7 +90,7 @@ static bool is_wanted(const struct indexer *indexer, const struct cell *cell)
 
 void indexer_add(struct indexer *indexer, const struct settled_cell *cell)
 {
-    if (!cell->live)
+    if (!cell->live && !indexer->finders)
         return;
     if (!indexer->has_row) {
         indexer->has_row = true;
@@ -90,7 +98,7 @@ void indexer_add(struct indexer *indexer, const struct settled_cell *cell)
         indexer->cell_count = 0;
         buffer_assign(&indexer->row, cell->cell.row);
     }
-    if (!is_wanted(indexer, &cell->cell))
+    if (indexer->finders || !is_wanted(indexer, &cell->cell))
         return;
 
     if (indexer->cell_count == indexer->cell_capacity) {
@@ -109,14 +117,26 @@ void indexer_add(struct indexer *indexer, const struct settled_cell *cell)
     kept->tags.data = kept->value.data + kept->value.len;
 }
 
+static int make_entry(struct indexer *indexer, size_t index, struct error *err)
+{
+    struct index_maker *maker = indexer->makers[index];
+    struct bytes row = buffer_bytes(&indexer->row);
+    struct row_state state = {true, indexer->cells, indexer->cell_count};
+    if (indexer->finders && row_finder_next(&indexer->finders[index], row, maker, &state, err) < 0)
+        return -1;
+    if (!state.exists)
+        return 0;
+    return index_maker_add(maker, row, state.cells, state.count, indexer->origin, &indexer->batch,
+                           err);
+}
+
 int indexer_end_row(struct indexer *indexer, struct error *err)
 {
     if (!indexer->has_row)
         return 0;
     indexer->has_row = false;
     for (size_t i = 0; i < indexer->maker_count; i++)
-        if (index_maker_add(indexer->makers[i], buffer_bytes(&indexer->row), indexer->cells,
-                            indexer->cell_count, indexer->origin, &indexer->batch, err) < 0)
+        if (make_entry(indexer, i, err) < 0)
             return -1;
     return indexer->batch.entries.len < indexer->options->batch_size ? 0
                                                                      : indexer_flush(indexer, err);

@@ -17,11 +17,12 @@ struct indexer;
 
 bool target_has_indexes(const struct indexing_options *options, const struct target *target);
 
+/* `whole_rows` is the sink's, and may be NULL. */
 struct indexer *indexer_new(const struct indexing_options *options, const struct target *target,
-                            int worker, struct error *err);
+                            struct table_reader *whole_rows, int worker, struct error *err);
 void indexer_free(struct indexer *indexer);
 
-/* Takes the cells of a row in order. A row's entries have the origin of its first live cell. */
+/* Takes rows, and their cells, in order. Entries have the origin of the first cell that counts. */
 void indexer_add(struct indexer *indexer, const struct settled_cell *cell);
 int indexer_end_row(struct indexer *indexer, struct error *err);
 

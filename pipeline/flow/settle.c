@@ -47,7 +47,8 @@ int settler_refuse(const struct settler *s, const struct settled_cell *a,
         err, ERROR_REFUSED, "table %s: row %s: column %s has %s at %s, but %s at %s; %s",
         layout->name.full, describe_row(layout, b->cell.row).text,
         describe_column(layout, &b->cell).text, describe_content(layout, &earlier->cell).text,
-        describe_origin(s, earlier->origin).text, describe_content(layout, &later->cell).text,
+        describe_origin(s, earlier->origin).text,
+        describe_unlike(layout, &later->cell, &earlier->cell).text,
         describe_origin(s, later->origin).text, advice);
 }
 
@@ -56,7 +57,8 @@ static struct settler *settler_new(const struct settling *settling, int worker, 
     const struct indexing_options *indexing = settling->options->indexing;
     struct indexer *indexer = NULL;
     if (indexing && target_has_indexes(indexing, settling->table.target) &&
-        !(indexer = indexer_new(indexing, settling->table.target, worker, err)))
+        !(indexer = indexer_new(indexing, settling->table.target,
+                                settling->options->sink->whole_rows, worker, err)))
         return NULL;
     struct settler *s = NEW(struct settler);
     s->settling = settling;

@@ -5,7 +5,7 @@
  * it. A family's markers come before its other columns, and are remembered until its end. */
 #include "pipeline/flow/settler.h"
 
-#include "base/memory.h"
+#include "pipeline/flow/markers.h"
 
 #include <stdlib.h>
 
@@ -14,12 +14,6 @@
 #define TYPE_SIZE 1
 
 #define CELL_KINDS 5
-
-struct family_marker {
-    int64_t timestamp;
-    enum cell_type type;
-    uint64_t origin;
-};
 
 /* A copy of an entry, and the cell in it. */
 struct held_cell {
@@ -35,9 +29,8 @@ struct cell_settler {
     size_t kind_count;
 
     size_t row_part; /* the size of the current row's part of its keys, or 0 if not yet known */
-    /* Of the current family: its markers, newest first, and the newest time that they cover. */
-    struct family_marker *markers;
-    size_t marker_count;
+    /* Of the current family: its markers, and the newest time that they cover. */
+    struct marker_list markers;
     int64_t family_deleted;
     /* Of the current column. */
     int64_t column_deleted;
@@ -60,20 +53,6 @@ static bool rule_prefers(enum duplicate_rule rule, uint64_t origin, uint64_t oth
     return rule == DUPLICATES_LAST ? origin >= other_origin : origin < other_origin;
 }
 
-/* The first of the family's markers whose timestamp is at most this one. */
-static size_t find_markers(const struct cell_settler *c, int64_t timestamp)
-{
-    size_t low = 0;
-    for (size_t high = c->marker_count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (c->markers[middle].timestamp > timestamp)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* Returns 1 if a marker of the family wins over the Put. The Put cannot win: the marker stands for
  * other columns too, and hides whatever has its timestamp. */
 static int yields_to_family(const struct cell_settler *c, const struct settled_cell *put,
@@ -81,12 +60,14 @@ static int yields_to_family(const struct cell_settler *c, const struct settled_c
 {
     enum duplicate_rule rule = c->s->settling->options->rule;
     struct settled_cell loser = {0};
-    for (size_t i = find_markers(c, put->cell.timestamp);
-         i < c->marker_count && c->markers[i].timestamp == put->cell.timestamp; i++) {
-        if (rule != DUPLICATES_ERROR && rule_prefers(rule, c->markers[i].origin, put->origin))
+    const struct marker *end = c->markers.items + c->markers.count;
+    for (const struct marker *marker =
+             c->markers.items + markers_find(&c->markers, put->cell.timestamp);
+         marker < end && marker->timestamp == put->cell.timestamp; marker++) {
+        if (rule != DUPLICATES_ERROR && rule_prefers(rule, marker->origin, put->origin))
             return 1;
-        loser.cell.type = c->markers[i].type;
-        loser.origin = c->markers[i].origin;
+        loser.cell.type = marker->type;
+        loser.origin = marker->origin;
     }
     if (loser.cell.type == CELL_NONE)
         return 0;
@@ -100,8 +81,7 @@ static void note_marker(struct cell_settler *c, const struct settled_cell *marke
 {
     int64_t timestamp = marker->cell.timestamp;
     if (cell_type_deletes_family(marker->cell.type))
-        *ARRAY_PUSH(c->markers, c->marker_count) =
-            (struct family_marker){timestamp, marker->cell.type, marker->origin};
+        markers_add(&c->markers, marker);
     if (marker->cell.type == CELL_DELETE_FAMILY && timestamp > c->family_deleted)
         c->family_deleted = timestamp;
     if (marker->cell.type == CELL_DELETE_COLUMN && timestamp > c->column_deleted)
@@ -115,7 +95,7 @@ static int add_cell(struct cell_settler *c, struct settled_cell *cell, struct er
     if (cell->cell.type != CELL_PUT) {
         note_marker(c, cell);
     } else {
-        int yields = c->marker_count ? yields_to_family(c, cell, err) : 0;
+        int yields = c->markers.count ? yields_to_family(c, cell, err) : 0;
         if (yields) {
             s->counts.duplicates++;
             return yields < 0 ? -1 : 0;
@@ -219,7 +199,7 @@ static int leave_entry(struct cell_settler *c, size_t shared, struct error *err)
         c->row_part = packed_row_part(entry_key(s->entry), PACKED_CELLS);
     if (shared > c->row_part)
         return 0;
-    c->marker_count = 0;
+    c->markers.count = 0;
     c->family_deleted = NEVER;
     if (shared == c->row_part)
         return 0;
@@ -250,6 +230,6 @@ int settle_cells(struct settler *s, struct error *err)
         buffer_release(&c.kinds[i].scratch);
     }
     buffer_release(&scratch);
-    free(c.markers);
+    free(c.markers.items);
     return rc;
 }

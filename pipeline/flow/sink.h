@@ -7,7 +7,7 @@
 
 #include "base/parallel.h"
 #include "loader/manifest.h"
-#include "reader/scan.h"
+#include "reader/table.h"
 #include "schema/target.h"
 
 struct sink_table {
@@ -47,4 +47,8 @@ struct sink {
                    const struct slot_value *values, struct error *err);
     int (*end_slice)(struct sink *self, struct task *task, struct error *err);
     int (*end_table)(struct sink *self, struct error *err); /* may be NULL */
+
+    /* begin_table may set this to a table that has the cells already, among others. Index entries
+     * are then made of its rows, of which the inputs may give only a part. */
+    struct table_reader *whole_rows;
 };

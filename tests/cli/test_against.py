@@ -1,5 +1,8 @@
 """verify --against finds each way in which what is stored can differ from the input."""
 
+import contextlib
+import sqlite3
+
 import pytest
 
 JOB = ("--table", "t", "--key", "id", "--type", "n=int")
@@ -79,3 +82,52 @@ def test_versions_and_deletes(hbulk):
     assert "calls for a delete" in complaint(
         hbulk, "store", "--against", *history("c.csv", "drop,x,2,")
     )
+
+
+def test_a_delete_is_checked_in_a_store_that_is_ahead_of_the_clock(hbulk):
+    hbulk("import", save(hbulk, "in.csv", {"x": "1,a"}), *JOB, "--timestamp", 2**60)
+    emptied = save(hbulk, "emptied.csv", {"x": "1,"})
+    text = complaint(hbulk, "store", "--against", emptied, *JOB, "--empty", "delete")
+    assert "calls for a delete" in text
+
+
+@pytest.mark.parametrize("kind", ["version", "column", "family-version", "family"])
+def test_each_kind_of_delete_is_found_among_many(hbulk, kind):
+    job = ("--table", "t", "--key", "id", "--timestamp", "at", "--versions", 5)
+    cells = ("--family", "d") if "family" in kind else ("--cells", "n")
+    hbulk("import", hbulk.write("in.csv", "id,at,n\nx,70001,1\ny,70001,1\n"), *job)
+
+    def deletes(*times):
+        hbulk.write("deletes.csv", "id,at,n\n" + "".join(f"x,{at},\n" for at in times))
+        return "store", "--against", "deletes.csv", *job, "--delete", kind, *cells
+
+    hbulk("verify", *deletes(*range(1, 70_001)))
+    assert "in 1 row" in complaint(hbulk, *deletes(*range(1, 100_000)))
+    hbulk("verify", *deletes(*range(0, 100_000, 2)), code=0 if "version" in kind else 1)
+
+
+def test_the_index_entry_of_a_row_that_the_input_gives_in_part(hbulk):
+    hbulk.write(
+        "t.sql",
+        "CREATE TABLE T (ID VARCHAR PRIMARY KEY, A VARCHAR, B VARCHAR);CREATE INDEX I ON T (A, B);",
+    )
+    hbulk("import", hbulk.write("whole.csv", "ID,A,B\n1,a,b\n2,c,d\n"), "--phoenix", "t.sql")
+    part = (hbulk.write("part.csv", "ID,A\n1,changed\n"), "--phoenix", "t.sql")
+    hbulk("import", *part)
+    assert hbulk.json("verify", "store", "--against", *part)["against"]["cells"]["written"] == 3
+
+
+def test_the_index_entry_of_a_row_that_has_a_newer_version(hbulk):
+    hbulk.write(
+        "job.yaml",
+        "fields: {at: long}\n"
+        "tables: [{name: t, key: id, timestamp: at, versions: 2, indexes: [{name: i, key: [a]}]}]",
+    )
+    hbulk("import", hbulk.write("new.csv", "id,a,at\n1,new,200\n"), "--job", "job.yaml")
+    old = (hbulk.write("old.csv", "id,a,at\n1,old,100\n"), "--job", "job.yaml")
+    hbulk("import", *old)
+    hbulk("verify", "store", "--against", *old)
+
+    with contextlib.closing(sqlite3.connect(hbulk.store / "catalog.db")) as catalog, catalog:
+        catalog.execute("DELETE FROM files WHERE path LIKE '%/i/%'")
+    assert "i: row new" in complaint(hbulk, "store", "--against", *old)

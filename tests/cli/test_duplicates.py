@@ -43,6 +43,19 @@ def test_a_conflict_names_both_lines_and_loads_nothing(hbulk):
     hbulk("scan", "t", code=2)
 
 
+@pytest.mark.parametrize(
+    ("second", "how"),
+    [
+        ("x" * 300 + "b,9000", "(which differs from byte 301 on)"),
+        ("x" * 300 + "a,8000", "another TTL"),
+    ],
+)
+def test_a_conflict_between_values_that_read_alike_says_how_they_differ(hbulk, second, how):
+    hbulk.write("in.csv", f"id,v,life\nr,{'x' * 300}a,9000\nr,{second}\n")
+    job = ("--table", "t", "--key", "id", "--cells", "v", "--cell-ttl", "life")
+    assert f"{how} at in.csv: line 3" in hbulk("import", "in.csv", *job, code=3).stderr
+
+
 def test_repeats_are_counted_and_different_columns_merge(hbulk):
     hbulk.write("in.csv", "id,a,b\nx,1,\nx,,2\nx,1,2\n")
     report, out = build(hbulk, "in.csv", "--table", "t", "--key", "id")

@@ -70,7 +70,7 @@ def test_nothing_to_check_is_no_success(hbulk):
 @pytest.mark.parametrize("path", ["store", "out"])
 def test_against_names_the_rows_that_differ(loaded, path):
     agreed = loaded("verify", path, "--against", "in.csv", *JOB)
-    assert "all 3,000 cells of 3,000 records are there" in agreed.stdout
+    assert "3,000 cells of 3,000 records: all there" in agreed.stdout
 
     loaded.write("a.csv", CSV.replace("value 17\n", "other\n"))
     loaded.write("b.csv", "k,v\nnew,row\n")
