@@ -139,11 +139,13 @@ static struct outlook look_out(const struct cutter *cutter, struct bytes data, b
 {
     /* What a CR in the last bytes means depends on the next chunk, so they are left to it. */
     data.len -= last ? 0 : size_min(data.len, SCAN_LOOKAHEAD);
-    struct outlook outlook = {.first_line = scan_first_line(data),
-                              .has_both = cutter->has_quoted_lines};
+    bool has_both = atomic_load(&cutter->has_quoted_lines);
+    struct outlook outlook = {.first_line = scan_first_line(data), .has_both = has_both};
     outlook.rest = bytes_after(data, outlook.first_line);
-    for (int inside = 0; outlook.first_line && inside <= outlook.has_both; inside++)
-        outlook.surveys[inside] = scan_survey(cutter->shape.dialect, outlook.rest, inside);
+    if (outlook.first_line)
+        outlook.surveys[0] = scan_survey(cutter->shape.dialect, outlook.rest, false);
+    if (outlook.first_line && has_both)
+        outlook.surveys[1] = scan_survey(cutter->shape.dialect, outlook.rest, true);
     return outlook;
 }
 

@@ -319,6 +319,18 @@ static bool open_column(struct jsonl *j, struct node *node)
     return true;
 }
 
+static inline const uint8_t *parse_unquoted(struct jsonl *j, const uint8_t *at, struct node *node,
+                                            int depth)
+{
+    if (*at <= '9')
+        return parse_number(j, at);
+    if (*at == '{' || *at == '[')
+        return parse_container(j, at, node, depth);
+    if (!memcmp(at, "true", 4))
+        return at + 4;
+    return !memcmp(at, "false", 5) ? at + 5 : expected(j, at, "a value");
+}
+
 static inline __attribute__((always_inline)) const uint8_t *
 parse_value(struct jsonl *j, const uint8_t *at, struct node *node, int depth)
 {
@@ -329,11 +341,7 @@ parse_value(struct jsonl *j, const uint8_t *at, struct node *node, int depth)
     } else if (*at == 'n' && !memcmp(at, "null", 4)) {
         end = at + 4;
     } else {
-        end = *at <= '9'                ? parse_number(j, at)
-              : (*at | 0x20) == '{'     ? parse_container(j, at, node, depth)
-              : !memcmp(at, "true", 4)  ? at + 4
-              : !memcmp(at, "false", 5) ? at + 5
-                                        : expected(j, at, "a value");
+        end = parse_unquoted(j, at, node, depth);
         text.len = end ? (size_t)(end - at) : 0;
     }
     if (!end || !node)

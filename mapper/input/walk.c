@@ -135,7 +135,7 @@ static int open_archive(struct walk *walk, struct stream *below, enum archive_ki
 static bool is_text(struct bytes start)
 {
     for (size_t i = 0; i < start.len; i++)
-        if (start.data[i] < ' ' && !memchr("\t\n\r\f\x1A", start.data[i], 5))
+        if (start.data[i] < ' ' && (!start.data[i] || !strchr("\t\n\r\f\x1A", start.data[i])))
             return false;
     return memchr(start.data, '\n', start.len) || start.len >= ARCHIVE_DETECT_SIZE ||
            memchr(start.data, '\r', start.len);
