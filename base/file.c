@@ -154,21 +154,31 @@ int path_write(const char *path, struct bytes content, struct error *err)
     return failed ? -1 : 0;
 }
 
-int path_make_dirs(const char *path, struct error *err)
+static int make_dirs(const char *path, bool durably, struct error *err)
 {
     struct stat status;
     if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
         return 0;
     char *parent = path_parent(path);
-    int rc = strcmp(parent, path) != 0 ? path_make_dirs(parent, err) : 0;
+    int rc = strcmp(parent, path) != 0 ? make_dirs(parent, durably, err) : 0;
     /* Another process may be making the same directory. */
     if (rc == 0 && mkdir(path, 0777) < 0 &&
         (errno != EEXIST || stat(path, &status) < 0 || !S_ISDIR(status.st_mode)))
         rc = error_system(err, "cannot create the folder %s", path);
-    if (rc == 0)
+    if (rc == 0 && durably)
         rc = path_sync_dir(parent, err);
     free(parent);
     return rc;
+}
+
+int path_make_dirs(const char *path, struct error *err)
+{
+    return make_dirs(path, true, err);
+}
+
+int path_make_work_dirs(const char *path, struct error *err)
+{
+    return make_dirs(path, false, err);
 }
 
 int path_sync_dir(const char *path, struct error *err)
@@ -177,6 +187,24 @@ int path_sync_dir(const char *path, struct error *err)
     int rc = open_with(&dir, path, O_RDONLY | O_DIRECTORY, err) < 0 ? -1 : file_sync(&dir, err);
     file_close(&dir);
     return rc;
+}
+
+int path_sync_dirs(const char *path, struct error *err)
+{
+    struct arena arena = {0};
+    char **names;
+    size_t count;
+    int rc = path_list(path, &arena, &names, &count, err);
+    for (size_t i = 0; i < count && rc == 0; i++) {
+        const char *inner = arena_format(&arena, "%s/%s", path, names[i]);
+        struct stat status;
+        if (lstat(inner, &status) < 0)
+            rc = error_system(err, "cannot examine %s", inner);
+        else if (S_ISDIR(status.st_mode))
+            rc = path_sync_dirs(inner, err);
+    }
+    arena_release(&arena);
+    return rc < 0 ? -1 : path_sync_dir(path, err);
 }
 
 int path_rename(const char *from, const char *to, struct error *err)

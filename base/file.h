@@ -41,8 +41,12 @@ int path_write(const char *path, struct bytes content, struct error *err);
 
 /* As mkdir -p. Each directory that it makes is synced into its parent. */
 int path_make_dirs(const char *path, struct error *err);
+/* The same with no sync, for directories whose files are moved out or published later. */
+int path_make_work_dirs(const char *path, struct error *err);
 /* Makes the names in a directory durable. */
 int path_sync_dir(const char *path, struct error *err);
+/* The same for every directory below it too. */
+int path_sync_dirs(const char *path, struct error *err);
 int path_rename(const char *from, const char *to, struct error *err);
 /* As rm -rf: follows no link, and a path that is not there is no error. */
 int path_remove_tree(const char *path, struct error *err);

@@ -232,7 +232,7 @@ static int create_file(struct table_writer *table, struct family *family, struct
     if (!family->folder) {
         family->folder = arena_format(&table->arena, "%s/%s/%s", table->options.root,
                                       table->options.dir, family->options.family);
-        if (path_make_dirs(family->folder, err) < 0)
+        if (path_make_work_dirs(family->folder, err) < 0)
             return -1;
     }
     /* Random, so that files of any two builds can share a folder. */
@@ -386,10 +386,6 @@ int table_writer_finish(struct table_writer *writer, struct arena *arena,
     if (leave_region(writer->slices[0], newest_region(writer), err) < 0 ||
         sync_queue_drain(&writer->unsynced, err) < 0)
         return -1;
-    /* Without this, a power cut could leave a synced file with no name. */
-    for (size_t i = 0; i < writer->options.family_count; i++)
-        if (writer->families[i].folder && path_sync_dir(writer->families[i].folder, err) < 0)
-            return -1;
     gather_records(writer, arena, files, count);
     return 0;
 }

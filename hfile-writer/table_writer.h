@@ -60,7 +60,7 @@ int slice_writer_add_row(struct slice_writer *slice, struct bytes row, int64_t t
 /* Uses the task's turn. */
 int slice_writer_end(struct slice_writer *slice, struct error *err);
 
-/* After the parallel run: completes the files, and syncs them and their folders. The records are
- * in order of region and family, and live in the arena. */
+/* After the parallel run: completes the files, and syncs them (but not their folders). The records
+ * are in order of region and family, and live in the arena. */
 int table_writer_finish(struct table_writer *writer, struct arena *arena,
                         struct file_record **files, size_t *count, struct error *err);

@@ -78,7 +78,7 @@ int output_folder_publish(struct output_folder *folder, struct error *err)
 {
     /* The first sync guards against a folder that shows but lacks files, the second against one
      * that is gone again after success was reported. */
-    if (path_sync_dir(folder->work, err) < 0 || interrupt_check(err) < 0 ||
+    if (path_sync_dirs(folder->work, err) < 0 || interrupt_check(err) < 0 ||
         path_rename(folder->work, folder->place, err) < 0)
         return -1;
     if (path_sync_dir(parent_of(folder->place, &folder->arena), err) == 0)

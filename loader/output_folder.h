@@ -15,7 +15,7 @@ struct output_folder {
 /* ERROR_USAGE unless `path` is new or an empty folder. Close the folder after a failure too. */
 int output_folder_open(struct output_folder *folder, const char *path, struct error *err);
 
-/* Everything below the work folder must have been synced. */
+/* Every file below the work folder must have been synced; this syncs the folders. */
 int output_folder_publish(struct output_folder *folder, struct error *err);
 
 /* Removes what was not published. */

@@ -135,6 +135,7 @@ static int start_work(struct store *store, struct error *err)
     snprintf(id, sizeof store->namer.writer_id, "%016" PRIx64, random);
     if (lock_take(&store->alive, lock_path(store, id), "a staging folder", store->options, err) < 0)
         return -1;
+    /* Synced, since after a power cut only this folder would lead to our stray files. */
     return path_make_dirs(staging_path(store, id), err);
 }
 

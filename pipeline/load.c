@@ -89,7 +89,7 @@ static int import(struct store *store, struct build_request request,
 
     const char *staging = store_name_staging(store);
     const char *dir = store_path(store, staging);
-    if (path_make_dirs(dir, err) < 0 ||
+    if (path_make_work_dirs(dir, err) < 0 ||
         build_files(&request, &target, dir, &result->manifest, err) < 0)
         return -1;
     if (options->skip_loaded && !result->manifest.input_count) {
@@ -146,7 +146,7 @@ static int copy_to_staging(struct store *store, const char *source, const struct
             *copy = (struct file_copy){arena_format(arena, "%s/%s", source, file->path),
                                        arena_format(arena, "%s/%s", dir, file->path), file};
             char *folder = path_parent(copy->to);
-            int rc = path_make_dirs(folder, err);
+            int rc = path_make_work_dirs(folder, err);
             free(folder);
             if (rc < 0)
                 return -1;

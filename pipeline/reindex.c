@@ -180,7 +180,8 @@ int reindex(struct store *store, const struct reindex_request *request,
     const char *staging = store_name_staging(store);
     const char *dir = store_path(store, staging);
     struct manifest written = {0};
-    bool failed = path_make_dirs(dir, err) < 0 || sort_corrections(&r, resources, dir, err) < 0 ||
+    bool failed = path_make_work_dirs(dir, err) < 0 ||
+                  sort_corrections(&r, resources, dir, err) < 0 ||
                   write_corrections(&r, resources, dir, &written, err) < 0;
     if (!failed) {
         add_corrections(index, written.tables, staging, store_arena(store));

@@ -96,6 +96,16 @@ def test_all_is_synced_before_the_commit_and_nothing_deleted(hbulk, command):
         assert old - stores.data_files(hbulk.store), "the trace has deletions to judge"
 
 
+@pytest.mark.parametrize("command", ["import", "load", "compact"])
+def test_of_the_staging_folders_only_the_top_one_is_synced(hbulk, command):
+    calls, _, _ = traced_commit(hbulk, COMMANDS[command](hbulk))
+    staging = hbulk.store / "staging"
+    synced = {PurePath(c.paths[0]) for c in calls if c.name in tracing.SYNCS}
+    moved = {PurePath(c.paths[0]) for c in calls if c.name in tracing.RENAMES}
+    folders = {folder for path in moved for folder in path.parents}
+    assert {p for p in synced & folders if p.is_relative_to(staging)} == {staging}
+
+
 @pytest.mark.parametrize("synced", ["/data", "/data/a", "/data/a/b", "/d", "/catalog.db", "/store"])
 def test_the_check_notices_a_missing_sync(hbulk, synced):
     calls, _, new = traced_commit(hbulk, COMMANDS["new namespace"](hbulk))
