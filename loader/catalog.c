@@ -192,8 +192,9 @@ void catalog_explain_absence(struct database *db, int64_t moment, const char *na
     struct arena arena = {0};
     const char **names;
     size_t count;
+    database_begin_read(db);
     catalog_table_names(db, moment, &arena, &names, &count);
-    if (database_check(db, err) == 0) {
+    if (database_end_read(db, err) == 0) {
         struct phrase near = text_suggest(name, names, count);
         error_record(err, ERROR_USAGE, "the store has no table %s%s",
                      text_quote(bytes_of_string(name)).text,

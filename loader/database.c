@@ -29,12 +29,7 @@ static void describe_failure(struct database *db, int status)
     if (primary == SQLITE_BUSY && interrupt_check(err) < 0)
         return;
     int cause = sqlite3_system_errno(db->handle);
-    if (status == SQLITE_READONLY_ROLLBACK)
-        error_record(err, ERROR_FAILED,
-                     "%s: a writer died in its commit; to clear that up, run any hbulk command on "
-                     "the store as a user who may write to it",
-                     db->path);
-    else if (primary == SQLITE_CORRUPT || primary == SQLITE_NOTADB)
+    if (primary == SQLITE_CORRUPT || primary == SQLITE_NOTADB)
         error_record(err, ERROR_FAILED, "%s is damaged (%s); restore the store from a backup",
                      db->path, sqlite3_errmsg(db->handle));
     else if (cause && (primary == SQLITE_IOERR || primary == SQLITE_CANTOPEN))
@@ -52,7 +47,8 @@ static void note_status(struct database *db, int status)
     describe_failure(db, status);
 }
 
-/* SQLite would make it writable by its owner alone, whatever the umask of a group that shares it. */
+/* SQLite would make it writable by its owner alone, whatever the umask of a group that shares it.
+ */
 static int create_file(const char *path, struct error *err)
 {
     struct file file = {0};
@@ -61,13 +57,8 @@ static int create_file(const char *path, struct error *err)
     return rc < 0 && err->sys_errno != EEXIST ? -1 : 0;
 }
 
-void database_open(struct database *db, const char *path, bool create)
+static void connect_to(struct database *db, const char *path)
 {
-    *db = (struct database){.path = memory_string(path)};
-    if (create && create_file(path, &db->failure) < 0) {
-        db->failed = true;
-        return;
-    }
     /* Where the file cannot be written, READWRITE opens it for reading. */
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     /* SQLite would take a path that starts with "file:" for a URI. */
@@ -78,14 +69,52 @@ void database_open(struct database *db, const char *path, bool create)
         return;
     sqlite3_extended_result_codes(db->handle, true);
     sqlite3_busy_handler(db->handle, wait_while_busy, NULL);
+    database_run_script(db, "PRAGMA temp_store = MEMORY");
+}
+
+static bool is_read_only(const struct database *db)
+{
+    return !db->failed && sqlite3_db_readonly(db->handle, "main");
+}
+
+void database_open(struct database *db, const char *path, bool create)
+{
+    *db = (struct database){.path = memory_string(path)};
+    if (create && create_file(path, &db->failure) < 0) {
+        db->failed = true;
+        return;
+    }
+    connect_to(db, path);
     /* A commit is the removal of the journal, and only EXTRA syncs that. Spilling the cache in the
      * middle of a transaction would shut readers out until its end. */
-    database_run_script(db, "PRAGMA synchronous = EXTRA; PRAGMA cache_spill = OFF;"
-                            "PRAGMA temp_store = MEMORY");
+    if (!is_read_only(db))
+        database_run_script(db, "PRAGMA synchronous = EXTRA; PRAGMA cache_spill = OFF");
+}
+
+static void read_from_copy(struct database *db)
+{
+    database_roll_back(db);
+    db->failed = private_copy_make(&db->copy, db->path, &db->failure) < 0;
+    if (db->failed)
+        return;
+    db->set_aside = db->handle;
+    connect_to(db, db->copy.path);
+    database_run_script(db, "BEGIN");
+}
+
+static void leave_copy(struct database *db)
+{
+    if (db->set_aside) {
+        sqlite3_close(db->handle);
+        db->handle = db->set_aside;
+        db->set_aside = NULL;
+    }
+    private_copy_release(&db->copy);
 }
 
 void database_close(struct database *db)
 {
+    leave_copy(db);
     sqlite3_close(db->handle);
     free(db->path);
     *db = (struct database){0};
@@ -125,11 +154,20 @@ void database_reject(struct database *db, const char *format, ...)
 void database_begin_read(struct database *db)
 {
     database_run_script(db, "BEGIN");
+    if (!is_read_only(db))
+        return;
+    /* The first read is what finds the journal of a writer that died in its commit. */
+    int status = sqlite3_exec(db->handle, "PRAGMA schema_version", NULL, NULL, NULL);
+    if (status == SQLITE_READONLY_ROLLBACK)
+        read_from_copy(db);
+    else
+        note_status(db, status);
 }
 
 int database_end_read(struct database *db, struct error *err)
 {
     database_run_script(db, "END");
+    leave_copy(db);
     return database_check(db, err);
 }
 

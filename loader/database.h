@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/hash.h"
+#include "loader/private_copy.h"
 
 /* All zeros is a closed database, which database_close accepts. */
 struct database {
@@ -11,6 +12,10 @@ struct database {
     char *path;
     bool failed;
     struct error failure;
+
+    /* During a read from a private copy, `handle` is the copy's, and the original's waits here. */
+    struct sqlite3 *set_aside;
+    struct private_copy copy;
 };
 
 void database_open(struct database *db, const char *path, bool create);
@@ -23,6 +28,7 @@ int database_check(struct database *db, struct error *err);
 /* Records a failure, for content that makes no sense. */
 void database_reject(struct database *db, const char *format, ...) PRINTF_LIKE(2);
 
+/* A user who may not write can read after a writer's death only between these two. */
 void database_begin_read(struct database *db);
 int database_end_read(struct database *db, struct error *err);
 void database_begin_write(struct database *db);

@@ -45,8 +45,9 @@ void snapshot_close(struct snapshot *snapshot)
 int snapshot_table_names(struct snapshot *snapshot, const char ***names, size_t *count,
                          struct error *err)
 {
+    database_begin_read(&snapshot->catalog);
     catalog_table_names(&snapshot->catalog, snapshot->moment, &snapshot->arena, names, count);
-    return database_check(&snapshot->catalog, err);
+    return database_end_read(&snapshot->catalog, err);
 }
 
 const struct stored_table *snapshot_table(struct snapshot *snapshot, const char *name,
@@ -87,8 +88,9 @@ int snapshot_history(struct snapshot *snapshot, const struct history_filter *fil
 int snapshot_settings(struct snapshot *snapshot, struct catalog_settings *settings,
                       struct error *err)
 {
+    database_begin_read(&snapshot->catalog);
     *settings = catalog_settings(&snapshot->catalog);
-    return database_check(&snapshot->catalog, err);
+    return database_end_read(&snapshot->catalog, err);
 }
 
 struct database *snapshot_catalog(struct snapshot *snapshot)
@@ -98,11 +100,12 @@ struct database *snapshot_catalog(struct snapshot *snapshot)
 
 int snapshot_check_catalog(struct snapshot *snapshot, struct error *err)
 {
+    database_begin_read(&snapshot->catalog);
     struct query query = database_query(&snapshot->catalog, "PRAGMA integrity_check(1)", NULL);
     while (query_next(&query)) {
         const char *finding = query_text(&query, &snapshot->arena);
         if (strcmp(finding, "ok") != 0)
             database_reject(&snapshot->catalog, "%s", finding);
     }
-    return database_check(&snapshot->catalog, err);
+    return database_end_read(&snapshot->catalog, err);
 }

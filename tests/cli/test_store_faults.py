@@ -10,6 +10,7 @@ import random
 import resource
 import shutil
 import signal
+import subprocess
 import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -239,3 +240,30 @@ def test_a_store_is_made_whole_or_made_again(hbulk, fault):
         assert hbulk.values("t") == expected, call.line
         assert stores.litter(hbulk.store) == set(), call.line
     print(f"\nnew store, {fault}: {len(calls)}")
+
+
+def test_a_user_who_may_not_write_reads_after_a_death_inside_a_commit(hbulk):
+    stores.load(hbulk, FIRST)
+    scans = [("scan", name, "--format", "cells") for name in stores.TABLES]
+    reads = [*scans, ("table", "list"), ("history",), ("settings",)]
+    old = [hbulk(*read).stdout for read in reads]
+    args = recovery_scenario(hbulk)
+    left = stores.tree(hbulk.store)
+
+    reader, scratch = copy.copy(hbulk), hbulk.folder / "tmp"
+    scratch.mkdir()
+    reader.env = hbulk.env | {"TMPDIR": str(scratch)}
+    # Permissions bind root only once it has given up its capabilities.
+    powerless = "setpriv --bounding-set -all" if os.geteuid() == 0 else ""
+    reader.program = hbulk.write("reader", f'#!/bin/sh\nexec {powerless} "{hbulk.program}" "$@"\n')
+    reader.program.chmod(0o755)
+    subprocess.run(["chmod", "-R", "a-w", hbulk.store], check=True)
+    try:
+        assert [reader(*read).stdout for read in reads] == old
+        reader("verify", hbulk.store)
+        reader(*args, "--dry-run", "--skip-loaded")
+        assert "has no table" in reader("scan", "nobody", code=2).stderr
+    finally:
+        subprocess.run(["chmod", "-R", "u+w", hbulk.store], check=True)
+    assert stores.tree(hbulk.store) == left
+    assert not list(scratch.iterdir())
