@@ -1,10 +1,13 @@
 #include "pipeline/verify.h"
 
+#include "base/file.h"
 #include "base/memory.h"
+#include "formats/region_info.h"
 #include "loader/snapshot.h"
 #include "reader/table.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 struct checklist {
     struct verification *result;
@@ -119,6 +122,38 @@ static int verify_build(struct checklist *list, const struct resources *resource
     return rc;
 }
 
+/* An HBase table's folder holds <region>/<family>/<file>. Without a record, any row is in place. */
+static struct row_range read_region(const char *folder, struct verification *result)
+{
+    const char *path = arena_format(&result->arena, "%s/" REGION_INFO_NAME, folder);
+    struct row_range rows = {0};
+    struct buffer content = {0};
+    if (access(path, F_OK) == 0 &&
+        (path_read(path, MIB, &content, &(struct error){0}) < 0 ||
+         !region_info_decode(buffer_bytes(&content), &result->arena, &rows.start, &rows.stop)))
+        *ARENA_PUSH(&result->arena, result->ignored, result->ignored_count) = path;
+    buffer_release(&content);
+    return rows;
+}
+
+static void list_bare(struct checklist *list, const struct folder_listing *listing)
+{
+    struct row_range rows = {0};
+    char *last_region = NULL;
+    for (size_t i = 0; i < listing->file_count; i++) {
+        char *family = path_parent(listing->files[i]);
+        char *region = path_parent(family);
+        if (!last_region || strcmp(region, last_region) != 0)
+            rows = read_region(region, list->result);
+        *ARENA_PUSH(&list->result->arena, list->files, list->count) =
+            (struct verify_file){.path = listing->files[i], .region = rows};
+        free(family);
+        free(last_region);
+        last_region = region;
+    }
+    free(last_region);
+}
+
 static int verify_bare(struct checklist *list, const struct resources *resources, struct error *err)
 {
     struct verification *result = list->result;
@@ -130,8 +165,7 @@ static int verify_bare(struct checklist *list, const struct resources *resources
                          list->dir);
     result->ignored = listing.ignored;
     result->ignored_count = listing.ignored_count;
-    for (size_t i = 0; i < listing.file_count; i++)
-        ARENA_PUSH(&result->arena, list->files, list->count)->path = listing.files[i];
+    list_bare(list, &listing);
     return check_files(list, resources, err);
 }
 

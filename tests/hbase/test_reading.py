@@ -1,6 +1,7 @@
 """HBase writes, in every format, and hbulk must read the same cells and find nothing wrong."""
 
 import random
+import shutil
 import time
 from dataclasses import replace
 
@@ -146,3 +147,17 @@ def test_files_that_the_server_flushed_and_compacted(hbulk, hbase, codec):
     hbase.compact(table)
     assert len(hbase.files(table)) <= 2 * len(forms)
     assert_agrees()
+
+
+def test_verify_finds_a_file_in_the_wrong_region(hbulk, hbase):
+    table = hbase.create({"d": Format().for_table()}, splits=[b"m"])
+    hbase.write(table, [Cell(row, b"d", b"q", 1) for row in (b"l\xff", b"m")])
+    hbase.flush(table)
+    copy = shutil.copytree(hbase.files(table)[0].parents[2], hbulk.folder / "copy")
+    assert hbulk.json("verify", copy)["ignored"] == []
+
+    one, other = copy.glob("*/d/*")
+    swapped = [one.rename(other.with_name(one.name)), other.rename(one.with_name(other.name))]
+    damaged = hbulk.json("verify", copy, code=1)["damaged"]
+    assert {entry["path"] for entry in damaged} == set(map(str, swapped))
+    assert all("outside the file's region" in entry["cause"] for entry in damaged)
