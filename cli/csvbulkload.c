@@ -149,8 +149,8 @@ static const char *find_column(const struct table_layout *layout, const char *na
         if (!strcmp(layout->keys->fields[i].name, name))
             return name;
     }
-    for (const struct column_layout *c = layout->columns;
-         c < layout->columns + layout->column_count; c++) {
+    for (size_t i = 0; i < layout->column_count; i++) {
+        const struct column_layout *c = &layout->columns[i];
         const char *own = phoenix_column_name(layout, c, arena);
         *type = &c->sql.type;
         if (!strcmp(own, name) || !strcmp(arena_format(arena, "%s.%s", c->family, c->field), name))

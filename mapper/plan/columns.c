@@ -175,10 +175,11 @@ static int bind_other_columns(struct record_mapper *m, struct bound_entry *bound
          place++)
         if (!m->is_named[place] && *source->columns[place])
             rc = bind_other_column(m, bound, place, err);
-    for (const struct bound_cell *cell = bound->cells; cell < bound->cells + bound->cell_count;
-         cell++)
+    for (size_t i = 0; i < bound->cell_count; i++) {
+        const struct bound_cell *cell = &bound->cells[i];
         if (cell->cell->is_default)
             table->orders[cell->slot].rank = size_min(table->orders[cell->slot].rank, cell->place);
+    }
     table_publish(m->plan, table);
     return rc;
 }
@@ -188,8 +189,8 @@ int cells_bind(struct record_mapper *m, struct bound_entry *bound, struct error 
     const struct plan_entry *entry = bound->entry;
     bound->cells = NULL;
     bound->cell_count = 0;
-    for (const struct plan_cell *cell = entry->cells; cell < entry->cells + entry->cell_count;
-         cell++) {
+    for (size_t i = 0; i < entry->cell_count; i++) {
+        const struct plan_cell *cell = &entry->cells[i];
         bool has_column = cell->value && cell->value->origin == FROM_COLUMN;
         bind_cell(m, bound, cell, has_column ? m->source->places[cell->value->index] : NO_COLUMN);
     }

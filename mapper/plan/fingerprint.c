@@ -131,8 +131,8 @@ static uint64_t of_entry(const struct plan_entry *entry)
 static uint64_t of_indexes(const struct table_spec *table)
 {
     uint64_t sum = 0;
-    for (const struct index_spec *index = table->indexes;
-         index < table->indexes + table->index_count; index++) {
+    for (size_t at = 0; at < table->index_count; at++) {
+        const struct index_spec *index = &table->indexes[at];
         uint64_t hash =
             of_key(of_string(of_string(0, table->name.full), index->name.full), &index->key);
         for (size_t i = 0; i < index->included.count; i++)
