@@ -2,7 +2,7 @@
  * column's type, and a record becomes one whole row, as by an UPSERT of the columns that it has. */
 #include "base/memory.h"
 #include "mapper/plan/worker.h"
-#include "schema/phoenix/rows.h"
+#include "schema/phoenix/index.h"
 
 #include <strings.h>
 
@@ -288,7 +288,6 @@ static int pack_row(struct record_mapper *m, const struct bound_entry *bound, st
     if ((size_t)size > CELL_MAX_SIZE / 2)
         return reject(m, NULL, "%s is too much for one row; the limit is %s",
                       text_size((uint64_t)size).text, text_size(CELL_MAX_SIZE / 2).text);
-    phoenix_fill_slots(rows, bound->slots, &m->scratch);
 
     size_t room = 1 + key_room(&entry->key, bound->key_values) + sizeof timestamp + (size_t)size +
                   rows->overhead;
@@ -302,6 +301,11 @@ static int pack_row(struct record_mapper *m, const struct bound_entry *bound, st
         return reject(
             m, entry->key.fields[last].name,
             "the value ends in a zero byte, which Phoenix would lose in the key of an index");
+    struct bytes key = bytes_of(at + 1, (size_t)(key_end - at - 1));
+    if (phoenix_check_indexable(rows, key, bound->slots, &m->err) < 0)
+        return reject_for_error(m, NULL);
+
+    phoenix_fill_slots(rows, bound->slots, &m->scratch);
     at = is_timed ? store_be64(key_end, (uint64_t)timestamp) : key_end;
     for (size_t i = 0; i < rows->slot_count; i++) {
         at = pack_slot(at, &bound->slots[i]);

@@ -125,17 +125,14 @@ static bool to_decimal(struct sql_type type, struct bytes stored, struct value *
     return !fraction.unscaled || decimal_add(&out->decimal, &fraction, &out->decimal);
 }
 
-static int read_part(struct phoenix_indexer *x, size_t part, struct row_state row,
-                     struct error *err)
+static int set_part(struct phoenix_indexer *x, size_t part, struct slot_value found,
+                    struct error *err)
 {
     const struct column_layout *column = x->columns[part];
-    struct slot_value found;
     if (!column) {
         x->fields[part] = value_of_string(TYPE_BYTES, x->parts[x->index->sources[part].key_field]);
         return 0;
     }
-    if (read_column(x, column, row, &found, err) < 0)
-        return -1;
     struct bytes stored =
         found.type == CELL_PUT ? bytes_of(found.data, found.len) : column->sql.fallback;
     x->fields[part] = value_of_string(TYPE_BYTES, stored);
@@ -144,6 +141,20 @@ static int read_part(struct phoenix_indexer *x, size_t part, struct row_state ro
     if (stored.len && converts && !to_decimal(column->sql.type, stored, &x->fields[part]))
         return refuse_value(column, stored, err);
     return 0;
+}
+
+/* `found` has the row's value for each part that comes from a column. */
+static int make_key(struct phoenix_indexer *x, struct bytes row, const struct slot_value *found,
+                    struct buffer *key, struct error *err)
+{
+    const struct key_layout *index_key = x->index->table->keys;
+    if (!key_split(x->layout->keys, row, &x->key_room, x->parts))
+        return error_set(err, ERROR_REFUSED, "its key does not fit the table's");
+    for (size_t i = 0; i < index_key->field_count; i++)
+        if (set_part(x, i, found[i], err) < 0)
+            return -1;
+    key->len = 0;
+    return key_append(index_key, x->pointers, key, err);
 }
 
 static int read_covered(struct phoenix_indexer *x, struct row_state row, struct error *err)
@@ -165,13 +176,11 @@ int phoenix_make_entry(struct phoenix_indexer *indexer, struct bytes key, struct
 {
     struct phoenix_indexer *x = indexer;
     const struct key_layout *index_key = x->index->table->keys;
-    if (!key_split(x->layout->keys, key, &x->key_room, x->parts))
-        return error_set(err, ERROR_REFUSED, "its key does not fit the table's");
+    struct slot_value found[KEY_MAX_FIELDS];
     for (size_t i = 0; i < index_key->field_count; i++)
-        if (read_part(x, i, row, err) < 0)
+        if (read_column(x, x->columns[i], row, &found[i], err) < 0)
             return -1;
-    entry->key.len = 0;
-    if (read_covered(x, row, err) < 0 || key_append(index_key, x->pointers, &entry->key, err) < 0)
+    if (make_key(x, key, found, &entry->key, err) < 0 || read_covered(x, row, err) < 0)
         return -1;
 
     size_t timed = x->rows->timestamp_part;
@@ -182,6 +191,57 @@ int phoenix_make_entry(struct phoenix_indexer *indexer, struct bytes key, struct
     phoenix_fill_slots(x->rows, x->values, &entry->room);
     memcpy(entry->values, x->values, x->rows->slot_count * sizeof *x->values);
     entry->exists = true;
+    return 0;
+}
+
+/* A quick look that lets nearly all rows pass. A key can fail only by its length, by a zero in a
+ * text, or by a double that is beyond a decimal. */
+static bool is_surely_indexable(const struct phoenix_rows *rows, struct bytes key,
+                                const struct slot_value *values)
+{
+    size_t size = key.len + (size_t)KEY_MAX_FIELDS * (SQL_VALUE_MAX_SIZE + 1);
+    for (size_t i = 0; i < rows->indexed_count; i++) {
+        const struct sql_column *sql = &rows->layout->columns[rows->indexed[i]].sql;
+        const struct slot_value *value = &values[rows->indexed[i]];
+        struct bytes stored =
+            value->type == CELL_PUT ? bytes_of(value->data, value->len) : sql->fallback;
+        struct value number;
+        size += stored.len;
+        if (!stored.len)
+            continue;
+        if (sql_holder(&sql->type) == TYPE_TEXT && memchr(stored.data, 0, stored.len))
+            return false;
+        if (sql_holder(&sql->type) == TYPE_DOUBLE && sql_load(&sql->type, stored, &number) &&
+            number.real != 0 && (fabs(number.real) > 1e125 || fabs(number.real) < 1e-125))
+            return false;
+    }
+    return size <= ROW_MAX_SIZE;
+}
+
+static int try_key(const struct table_layout *layout, const struct index_layout *index,
+                   struct bytes row, const struct slot_value *values, struct error *err)
+{
+    struct phoenix_indexer *x = phoenix_indexer_new(layout, index);
+    struct slot_value found[KEY_MAX_FIELDS] = {0};
+    struct buffer key = {0};
+    for (size_t i = 0; i < index->table->keys->field_count; i++)
+        if (x->columns[i])
+            found[i] = values[x->columns[i] - layout->columns];
+    int rc = make_key(x, row, found, &key, err);
+    buffer_release(&key);
+    phoenix_indexer_free(x);
+    return rc < 0 ? error_wrap(err, "index %s", index->table->name.full) : 0;
+}
+
+int phoenix_check_indexable(const struct phoenix_rows *rows, struct bytes key,
+                            const struct slot_value *values, struct error *err)
+{
+    const struct table_layout *layout = rows->layout;
+    if (!layout->index_count || is_surely_indexable(rows, key, values))
+        return 0;
+    for (size_t i = 0; i < layout->index_count; i++)
+        if (try_key(layout, &layout->indexes[i], key, values, err) < 0)
+            return -1;
     return 0;
 }
 

@@ -18,5 +18,10 @@ bool phoenix_indexer_reads(const struct phoenix_indexer *indexer, struct bytes f
 int phoenix_make_entry(struct phoenix_indexer *indexer, struct bytes key, struct row_state row,
                        struct index_entry *entry, struct error *err);
 
+/* ERROR_REFUSED unless every index of the table can make a key for a row with these values, one for
+ * each column. Entries are made after the sort, when it is too late to reject a record. */
+int phoenix_check_indexable(const struct phoenix_rows *rows, struct bytes key,
+                            const struct slot_value *values, struct error *err);
+
 bool phoenix_referred_row(const struct table_layout *layout, const struct index_layout *index,
                           const struct cell *cell, struct buffer *row);

@@ -83,17 +83,19 @@ static void place_in_cell(struct family_cell *cell, size_t place, size_t column,
 
 /* An index gives a column with a DEFAULT its full width, and Phoenix then writes no bytes for NULL.
  */
-static void find_unnullable(struct phoenix_rows *rows, const struct index_layout *index)
+static void find_indexed(struct phoenix_rows *rows, const struct index_layout *index,
+                         struct arena *arena)
 {
     const struct table_layout *layout = rows->layout;
     const struct key_layout *key = index->table->keys;
     for (size_t i = 0; i < key->field_count; i++) {
         const struct index_source *source = &index->sources[i];
-        if (source->kind != SOURCE_COLUMN || key->parts[i].sql.nullable)
+        if (source->kind != SOURCE_COLUMN)
             continue;
         const struct column_layout *column =
             layout_find_column(layout, bytes_of_string(source->family), source->qualifier);
-        rows->null_breaks_index[column - layout->columns] = true;
+        *ARENA_PUSH(arena, rows->indexed, rows->indexed_count) = (size_t)(column - layout->columns);
+        rows->null_breaks_index[column - layout->columns] |= !key->parts[i].sql.nullable;
     }
 }
 
@@ -131,7 +133,7 @@ const struct phoenix_rows *phoenix_rows_new(const struct table_layout *layout, s
 
     rows->null_breaks_index = ARENA_ARRAY(arena, bool, layout->column_count);
     for (size_t i = 0; i < layout->index_count; i++) {
-        find_unnullable(rows, &layout->indexes[i]);
+        find_indexed(rows, &layout->indexes[i], arena);
         rows->zero_breaks_index |= loses_last_zero(layout->indexes[i].table->keys);
     }
     rows->timestamp_part = SIZE_MAX;

@@ -42,7 +42,9 @@ struct phoenix_rows {
     struct slot_value marker;
     struct family_cell *cells; /* in a single-cell table, one for each other slot */
     size_t most_places;
-    size_t overhead;         /* the most that packed slots take beyond the columns' values */
+    size_t overhead; /* the most that packed slots take beyond the columns' values */
+    size_t *indexed; /* the columns that go into keys of indexes */
+    size_t indexed_count;
     bool *null_breaks_index; /* for each column */
     bool zero_breaks_index;  /* a zero that ends the key's last part */
     size_t timestamp_part;   /* of the key; SIZE_MAX without ROW_TIMESTAMP */

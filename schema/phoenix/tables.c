@@ -62,6 +62,11 @@ static int add_part(struct builder *b, const char *name, struct key_part part)
     const struct sql_type *type = &part.sql.type;
     if (b->key.field_count == KEY_MAX_FIELDS)
         return fail(b, "a key has at most %d columns", KEY_MAX_FIELDS);
+    const struct sql_type *before =
+        b->key.field_count ? &b->key.parts[b->key.field_count - 1].sql.type : NULL;
+    if (before && (before->is_array || before->kind == SQL_VARBINARY))
+        return fail(b, "%s would be %s in the key, which Phoenix takes only as its last column",
+                    b->key.fields[b->key.field_count - 1].name, sql_type_name(before).text);
     if (type->kind == SQL_BOOLEAN && part.descending)
         return fail(b, "%s is a descending BOOLEAN, which Phoenix itself reads back wrongly", name);
     if (part.sql.nullable && sql_width(type))

@@ -151,6 +151,19 @@ def test_rows_that_phoenix_would_lose_are_rejects(hbulk, sql, row, words):
     assert words in load(hbulk, f"CREATE TABLE t {sql}", f"k,v\n{row}\n", code=3).stderr
 
 
+@pytest.mark.parametrize("options", SCHEMES)
+def test_value_that_no_index_key_can_hold_rejects_only_its_record(hbulk, options):
+    sql = f"""CREATE TABLE t (k INTEGER PRIMARY KEY, a VARCHAR, c CHAR(3), d DOUBLE) {options};
+        CREATE INDEX i ON t (a); CREATE INDEX j ON t (c, d DESC)"""
+    good = ["1,x,y,9e125", f"2,{'x' * 32000},y,1e-126", "3,,,0"]
+    bad = ["4,x\0y,y,1", "5,x,y\0,1", "6,x,y,1e200", "7,x,y,-1e-200", f"8,{'x' * 32767},y,1"]
+    text = "\n".join(["k,a,c,d", *good, *bad])
+    refusal = load(hbulk, sql, text, code=3).stderr
+    assert "line 5" in refusal and "index I" in refusal
+    load(hbulk, sql, text, "--max-rejects", "5", code=4)
+    assert [len(lines(hbulk, table)) for table in "TIJ"] == [3, 3, 3]
+
+
 @pytest.mark.parametrize(
     ("rest", "words"),
     [
