@@ -27,9 +27,10 @@ const char *column_full_name(struct bytes family, struct bytes qualifier, struct
     return arena_format(arena, "%s:%s", printable(family, arena), printable(qualifier, arena));
 }
 
-const char *column_short_name(const struct column_layout *column, struct arena *arena)
+const char *column_short_name(const struct table_layout *layout, const struct column_layout *column,
+                              struct arena *arena)
 {
-    return column->field ? column->field : printable(column->qualifier, arena);
+    return layout->phoenix ? column->field : printable(column->qualifier, arena);
 }
 
 static bool has_family(const struct source_table *table, struct bytes name)
@@ -47,7 +48,8 @@ static int refuse_name(const struct table_layout *layout, const char *what, cons
     size_t count = 0;
     for (size_t i = 0; i < layout->column_count; i++)
         if (!layout->columns[i].is_pattern)
-            *ARENA_PUSH(arena, names, count) = column_short_name(&layout->columns[i], arena);
+            *ARENA_PUSH(arena, names, count) =
+                column_short_name(layout, &layout->columns[i], arena);
     for (size_t i = 0; i < layout->family_count; i++)
         *ARENA_PUSH(arena, names, count) = layout->families[i].name;
     struct phrase hint = text_suggest(word, names, count);

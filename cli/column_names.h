@@ -15,5 +15,6 @@ struct column_layout *column_declare(const struct source_table *table, struct ta
 
 /* "family:qualifier", with escapes where they are needed. */
 const char *column_full_name(struct bytes family, struct bytes qualifier, struct arena *arena);
-/* The field that it holds, or else its qualifier. */
-const char *column_short_name(const struct column_layout *column, struct arena *arena);
+/* Its name in SQL, or else its qualifier: several fields may fill one column. */
+const char *column_short_name(const struct table_layout *layout, const struct column_layout *column,
+                              struct arena *arena);

@@ -62,7 +62,7 @@ static void add_cell_fields(struct shaper *s)
 static void add_column(struct shaper *s, struct bytes family, struct bytes qualifier,
                        const struct column_layout *listed)
 {
-    const char *name = listed ? column_short_name(listed, s->arena) : "";
+    const char *name = listed ? column_short_name(s->shape.layout, listed, s->arena) : "";
     if (listed && s->shape.layout->phoenix)
         name = phoenix_column_name(s->shape.layout, listed, s->arena);
     else if (!*name || is_taken(&s->shape, name))

@@ -125,3 +125,14 @@ def test_a_splits_file_lies_beside_its_job(hbulk):
     hbulk.write("in.csv", "k,v\na,1\nh,2\nz,3\n")
     hbulk("build", "--job", "jobs/job.yaml", "in.csv", "--out", "out")
     assert len(list((hbulk.folder / "out/default/t/d").iterdir())) == 3
+
+
+def test_a_column_that_two_fields_fill_is_headed_by_its_qualifier(hbulk):
+    hbulk.write(
+        "job.yaml",
+        "tables:\n"
+        '  - {name: t, key: [id], cells: {"d:v": a}, when: {kind: x}}\n'
+        '  - {name: t, key: [id], cells: {"d:v": b}, when: {kind: y}}\n',
+    )
+    hbulk("import", "--job", "job.yaml", hbulk.write("in.csv", "id,kind,a,b\n1,x,1,2\n2,y,3,4\n"))
+    assert hbulk("scan", "t", "--format", "csv").stdout.splitlines() == ["id,v", "1,1", "2,4"]
