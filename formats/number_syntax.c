@@ -85,12 +85,12 @@ static bool cut_at_mark(struct bytes text, uint8_t mark, struct parts *parts)
 static enum number_reading cut(struct bytes text, enum decimal_mark mark, bool whole,
                                struct parts *parts)
 {
-    if (mark != MARK_EITHER)
+    if (mark == MARK_POINT || mark == MARK_COMMA)
         return cut_at_mark(text, mark == MARK_POINT ? '.' : ',', parts) ? NUMBER_OK : NUMBER_BAD;
     struct parts by_comma = *parts;
     bool point_fits = cut_at_mark(text, '.', parts);
     bool has_comma = text.len && memchr(text.data, ',', text.len);
-    if (point_fits && !has_comma && !(whole && parts->fraction.len == 3))
+    if (point_fits && !has_comma && !((whole || mark == MARK_UNSURE) && parts->fraction.len == 3))
         return NUMBER_OK;
     if (!cut_at_mark(text, ',', &by_comma))
         return point_fits ? NUMBER_OK : NUMBER_BAD;
@@ -165,7 +165,7 @@ enum number_reading number_read(struct bytes text, enum decimal_mark mark, bool 
 {
     out->negative = skip_sign(&text);
     bool plain =
-        text.len >= 8 && text.len <= 19 && mark != MARK_COMMA && read_plain(text, &out->decimal);
+        text.len >= 8 && text.len <= 19 && mark <= MARK_POINT && read_plain(text, &out->decimal);
     enum number_reading reading = plain ? NUMBER_OK : read_any(text, mark, whole, room, out);
     if (reading == NUMBER_OK && out->negative)
         out->decimal.unscaled = -out->decimal.unscaled;

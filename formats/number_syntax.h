@@ -9,6 +9,7 @@ enum decimal_mark {
     MARK_EITHER, /* a point, or a comma that cannot be one between thousands */
     MARK_POINT,
     MARK_COMMA,
+    MARK_UNSURE, /* either, unless it could be one between thousands */
 };
 
 enum number_reading {
@@ -96,9 +97,9 @@ static inline bool number_read_short(struct bytes text, enum decimal_mark mark,
         int at = __builtin_ctzll(others) - 7;
         uint8_t found = (uint8_t)(word >> at) ^ '0';
         out->scale = 7 - at / 8;
-        bool is_mark = found == '.' ? mark != MARK_COMMA
+        bool is_mark = found == '.' ? mark <= MARK_POINT || (mark == MARK_UNSURE && out->scale != 3)
                                     : found == ',' && (mark == MARK_COMMA ||
-                                                       (mark == MARK_EITHER && out->scale != 3));
+                                                       (mark != MARK_POINT && out->scale != 3));
         if ((others & (others - 1)) || !is_mark || count == 1)
             return false;
         word = (word & (uint64_t)-256 << at) | (word & ((others >> 7) - 1)) << 8;

@@ -242,6 +242,7 @@ static enum time_match read_usual_date(struct scan *s)
     static const char *const dates[] = {
         "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d",    "%Y\u5E74%m\u6708%d\u65E5",
         "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y",
+        "%Y-%b-%d", "%d%b%Y",   "%d/%b/%Y",
     };
     static const char *const either_way[] = {"%d/%m/%Y", "%d-%m-%Y"};
     struct civil_time *t = &s->time.civil;
@@ -275,8 +276,8 @@ static enum time_match read_usual(struct scan *s, struct time_reading *out)
         skip_blanks(s);
         if (s->rest.len && match(s, "%p"))
             skip_blanks(s);
-        if (s->rest.len)
-            match(s, "%z");
+        if (s->rest.len && match(s, "%z") && !s->time.offset)
+            match(s, " UTC"); /* as Go writes it */
     }
     return finish(s, out) == TIME_MATCHES ? date : TIME_DIFFERS;
 }

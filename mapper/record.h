@@ -30,6 +30,7 @@ struct source {
     struct bytes name; /* its base name as it is stored, such as "2020.csv.gz"; "-" for stdin */
     int64_t modified;  /* milliseconds since 1970 */
     char separator;    /* what separates CSV fields; 0 in the other formats */
+    bool has_decimal_commas; /* its first records do, so a point may stand between thousands */
 
     /* The name of each field of a record, trimmed; empty if not to be loaded. One that the first
      * source has too is spelled as it is there, whatever its letter case here; so compare them

@@ -4,6 +4,7 @@
 #include "mapper/input/hadoop_lines.h"
 #include "mapper/input/limits.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -105,30 +106,38 @@ static bool is_blank_line(struct bytes line)
     return !line.len || (line.len == 1 && line.data[0] == DOS_END_OF_FILE);
 }
 
-/* Gives SPLIT_RECORD unless the row is the header again, in some other spelling. */
+/* Gives SPLIT_RECORD unless the row is a header: the same in some other spelling, or one with other
+ * columns, which is known by the header's names filling most of its fields. */
 static enum split check_for_header(struct records *records, struct error *err)
 {
     const struct header *header = &records->passage.shape->header;
     const struct row *row = &records->row;
     size_t first = row->count > 1 && records->rows.dialect.by_blanks &&
                    !header_uncomment(field_bytes(row->fields[0])).len;
-    if (header->count < 2 || row_width(row) != first + header->count)
-        return SPLIT_RECORD;
-    bool in_order = true, all_alike = true;
-    for (size_t i = 0, first_place = 0; i < header->count; i++) {
+    size_t width = row_width(row) - first, known = 0, in_place = 0, first_place = NO_COLUMN;
+    bool all_alike = true;
+    for (size_t i = 0; i < width; i++) {
         struct bytes name = field_bytes(row->fields[first + i]);
         size_t place = header_place(header, i ? name : header_uncomment(name), &records->fold);
-        if (place == NO_COLUMN)
+        if (place == NO_COLUMN && !i)
             return SPLIT_RECORD;
-        first_place = i ? first_place : place;
-        in_order &= place == i;
+        if (place == NO_COLUMN)
+            continue;
+        first_place = known++ ? first_place : place;
         all_alike &= place == first_place;
+        in_place += place == i;
     }
-    if (in_order || all_alike)
-        return in_order ? SPLIT_NOTHING : SPLIT_RECORD;
+    if (all_alike || 2 * known <= width)
+        return SPLIT_RECORD;
+    if (in_place == width && width == header->count)
+        return SPLIT_NOTHING;
+    /* Under a header such as 0,1,2 the values may well be its names. */
+    if (isdigit((unsigned char)*header->names[first_place]))
+        return SPLIT_RECORD;
     return error_set(err, ERROR_REFUSED,
-                     "the header comes again with its columns in another order; load the two parts "
-                     "as separate files");
+                     "the header comes again with %s; load the two parts as separate files",
+                     known == width && width == header->count ? "its columns in another order"
+                                                              : "other columns");
 }
 
 static enum split check_field_count(struct records *records, struct rejection *why,

@@ -1,6 +1,7 @@
 #include "mapper/input/shape.h"
 
 #include "base/text.h"
+#include "formats/number_syntax.h"
 #include "mapper/input/hadoop_lines.h"
 #include "mapper/input/limits.h"
 
@@ -9,6 +10,8 @@
 
 /* A `skip` larger than this passes over records, which later ones may well equal. */
 #define MAX_REMEMBERED_LINES 100
+/* How many records are looked at for a decimal comma. */
+#define TELLING_RECORDS 200
 
 /* Takes the first line off whole lines, and gives it without its end. */
 static struct bytes take_line(struct bytes *text)
@@ -183,6 +186,33 @@ static void bound_fields(struct shape *shape, const struct input_spec *spec, str
         }
 }
 
+/* A leading zero marks a list of codes, as in "+0020,1". */
+static bool has_decimal_comma(struct bytes text, struct buffer *room)
+{
+    struct number number;
+    struct bytes digits = skip_any(text, "+-", 1);
+    return digits.len > 1 && memchr(digits.data, ',', digits.len) &&
+           !(digits.data[0] == '0' && is_digit(digits.data[1])) &&
+           number_read(text, MARK_POINT, false, room, &number) == NUMBER_BAD &&
+           number_read(text, MARK_COMMA, false, room, &number) == NUMBER_OK;
+}
+
+/* Where commas separate the fields, one inside a value may as well separate a list. */
+static bool shows_decimal_commas(struct dialect dialect, struct bytes records, struct rows *rows)
+{
+    if (dialect.separator == ',' || !memchr(records.data, ',', records.len))
+        return false;
+    struct buffer room = {0};
+    struct row row;
+    bool found = false;
+    rows_start(rows, dialect, records, SCAN_WINDOW, 0);
+    for (size_t n = 0; !found && n < TELLING_RECORDS && rows_next(rows, &row); n++)
+        for (size_t i = 0; !found && i < row.count; i++)
+            found = has_decimal_comma(trim_blanks(field_bytes(row.fields[i])), &room);
+    buffer_release(&room);
+    return found;
+}
+
 static void use_spec_columns(struct source *source, const struct input_spec *spec,
                              struct arena *arena)
 {
@@ -218,6 +248,7 @@ static int read_header(struct shape *shape, const struct input_spec *spec, struc
     shape->source.columns = header->names;
     shape->source.column_count = header->count;
     shape->source.places = header->places;
+    shape->source.has_decimal_commas = shows_decimal_commas(shape->dialect, *text, rows);
     bound_fields(shape, spec, *text, rows);
     return 0;
 }

@@ -103,7 +103,7 @@ static struct bound_cell *bind_cell(struct record_mapper *m, struct bound_entry 
         .slot = cell->slot,
     };
     if (cell->value) {
-        out->parser = cell->value->parser;
+        out->parser = field_parser(m, cell->value);
         out->scale = cell->value->scale.fixed;
         out->column = cell->value->shown;
     }

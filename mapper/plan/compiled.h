@@ -102,7 +102,8 @@ struct plan_field {
     struct substitution *substitutions;
     size_t substitution_count;
     struct value_rules rules;
-    const struct value_parser *parser; /* NULL if the text is the value */
+    const struct value_parser *parser;              /* NULL if the text is the value */
+    const struct value_parser *parser_among_commas; /* for a source with decimal commas */
     /* For text: by a value's first byte, whether the parser might do anything to it. */
     const bool *marker_starts;
     struct scale scale;

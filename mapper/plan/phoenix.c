@@ -186,7 +186,7 @@ static int bind_columns(struct record_mapper *m, struct bound_entry *bound, stru
             continue;
         *cell = (struct bound_cell){.route = ROUTE_FIELD,
                                     .column = field->shown,
-                                    .parser = field->parser,
+                                    .parser = field_parser(m, field),
                                     .scale = field->scale.fixed};
         if (field->origin != FROM_COLUMN || !field->is_direct)
             continue;

@@ -104,8 +104,14 @@ static int add_parser(struct compiler *c, struct plan_field *field, const struct
         return 0;
     if (field->type == TYPE_TEXT)
         field->marker_starts = list_marker_starts(rules, c->arena);
-    field->parser = value_parser_new(rules, c->arena, c->err);
-    return field->parser ? 0 : node_blame(spec->name, c->err);
+    field->parser = field->parser_among_commas = value_parser_new(rules, c->arena, c->err);
+    if (field->parser && type_is_number(type) && rules->mark == MARK_EITHER &&
+        (field->origin == FROM_COLUMN || field->origin == FROM_GROUP_COLUMN)) {
+        struct value_rules unsure = *rules;
+        unsure.mark = MARK_UNSURE;
+        field->parser_among_commas = value_parser_new(&unsure, c->arena, c->err);
+    }
+    return field->parser_among_commas ? 0 : node_blame(spec->name, c->err);
 }
 
 static int add_patterns(struct compiler *c, struct plan_field *field, const struct field_spec *spec)

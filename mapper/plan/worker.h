@@ -137,12 +137,19 @@ static inline struct bytes field_trim(const struct plan_field *field, struct raw
     return field->trimming == TRIM_UNQUOTED && raw.form == FIELD_QUOTED ? text : text_trimmed(text);
 }
 
+static inline const struct value_parser *field_parser(const struct record_mapper *m,
+                                                      const struct plan_field *field)
+{
+    return m->source->has_decimal_commas ? field->parser_among_commas : field->parser;
+}
+
 /* Failure leaves the reason in `m->err`. */
 static inline int field_parse(struct record_mapper *m, const struct plan_field *field,
                               struct bytes text, const struct decimal *scale, struct value *out)
 {
     if (field->parser && (!field->marker_starts || field->marker_starts[text.data[0]]))
-        return value_parse(field->parser, text, scale, &m->fields[field->id].parsed, out, &m->err);
+        return value_parse(field_parser(m, field), text, scale, &m->fields[field->id].parsed, out,
+                           &m->err);
     out->type = field->type;
     out->missing = !text.len;
     out->bytes = text;

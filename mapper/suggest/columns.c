@@ -129,6 +129,8 @@ static bool fits(struct column_sample *c, struct value_rules rules, struct extre
     struct error ignored;
     rules.missing = c->markers;
     rules.missing_count = c->marker_count;
+    if (rules.mark == MARK_EITHER && c->sample->source.has_decimal_commas)
+        rules.mark = MARK_UNSURE;
     const struct value_parser *parser = value_parser_new(&rules, c->arena, &ignored);
     *range = (struct extremes){.ends = {INFINITY, -INFINITY}, .next = {INFINITY, -INFINITY}};
     for (size_t i = 0; parser && i < c->sample->count; i++) {
@@ -180,10 +182,11 @@ static bool try_numbers(struct column_sample *c, const struct spellings *seen)
         try_rules(c, (struct value_rules){.type = seen->most_digits > 7 ? TYPE_LONG : TYPE_INT},
                   &range);
     /* Semicolons between the fields speak for commas in the numbers. */
-    enum decimal_mark likely = c->sample->source.separator == ';' ? MARK_COMMA : MARK_POINT;
-    if (has_mark)
-        found = try_rules(c, (struct value_rules){.type = fraction}, &range) ||
-                try_rules(c, (struct value_rules){.type = fraction, .mark = likely}, &range);
+    const struct source *source = &c->sample->source;
+    bool by_commas = source->has_decimal_commas || source->separator == ';';
+    enum decimal_mark marks[] = {MARK_EITHER, by_commas ? MARK_COMMA : MARK_POINT, MARK_POINT};
+    for (size_t i = 0; has_mark && !found && i < COUNT_OF(marks); i++)
+        found = try_rules(c, (struct value_rules){.type = fraction, .mark = marks[i]}, &range);
     for (int end = 0; found && end < 2; end++)
         if (is_likely_marker(&range, end))
             add_marker(c, text_at(c->sample, range.records[end], c->place));

@@ -100,7 +100,9 @@ static void describe_fields(const struct row *row, struct line_facts *facts)
         series = number && value == previous + 1 ? series + 1 : 0;
         previous = number ? value : -2;
     }
-    facts->is_series = series >= 4 && series + 1 == facts->numbers && facts->numbers < row->count;
+    size_t enough = previous >= 1700 && previous <= 2200 ? 2 : 4; /* years are more telling */
+    facts->is_series =
+        series >= enough && series + 1 == facts->numbers && facts->numbers < row->count;
 }
 
 static void find_usual_count(struct splitting *s)
@@ -186,7 +188,7 @@ static size_t find_header(struct splitting *s)
         }
     }
     size_t header = SIZE_MAX;
-    for (size_t i = s->data_start; i-- > 0 && s->data_start - i <= 2 && holds_labels(s, i);) {
+    for (size_t i = s->data_start; i-- > 0 && s->data_start - i <= 3 && holds_labels(s, i);) {
         size_t count = s->lines[i].count;
         bool fits =
             count == s->usual || (!s->dialect.by_blanks &&
@@ -202,7 +204,8 @@ static const char *made_up_name(size_t place, struct arena *arena)
     return arena_format(arena, "column%zu", place + 1);
 }
 
-static void name_columns(const struct splitting *s, size_t header, struct bytes text,
+/* Gives whether the header has a name twice. */
+static bool name_columns(const struct splitting *s, size_t header, struct bytes text,
                          struct input_spec *spec, struct arena *arena)
 {
     size_t count = s->dialect.by_blanks ? s->widest : s->usual;
@@ -210,6 +213,7 @@ static void name_columns(const struct splitting *s, size_t header, struct bytes 
     struct input_column *extra = ARENA_ARRAY(arena, struct input_column, count);
     struct rows rows;
     struct row row = {0};
+    bool repeats = false;
     rows_init(&rows);
     rows_start(&rows, s->dialect, text, SCAN_WINDOW, 1);
     while (header != SIZE_MAX && row.line < s->lines[header].number)
@@ -218,10 +222,11 @@ static void name_columns(const struct splitting *s, size_t header, struct bytes 
         struct bytes name = i < row.count ? field_bytes(row.fields[i]) : bytes_of("", 0);
         name = trim_blanks(bytes_after(name, name.len && name.data[0] == '#'));
         names[i] = (const char *)arena_bytes(arena, name).data;
+        bool is_taken = false;
         for (size_t earlier = 0; earlier < i; earlier++)
-            if (!strcmp(names[earlier], names[i]))
-                name.len = 0;
-        if (!name.len)
+            is_taken |= !strcmp(names[earlier], names[i]);
+        repeats |= is_taken;
+        if (!name.len || is_taken)
             names[i] = made_up_name(i, arena);
         if (i >= s->usual)
             extra[spec->column_count++] = (struct input_column){.name = names[i], .optional = true};
@@ -230,6 +235,7 @@ static void name_columns(const struct splitting *s, size_t header, struct bytes 
     spec->names = names;
     spec->name_count = count;
     spec->columns = extra;
+    return repeats;
 }
 
 static void place_header(struct splitting *s, struct bytes text, struct input_spec *spec,
@@ -240,13 +246,15 @@ static void place_header(struct splitting *s, struct bytes text, struct input_sp
     size_t header = find_header(s);
     bool is_plain =
         header != SIZE_MAX && header + 1 == s->data_start && !(s->dialect.by_blanks && s->longer);
-    if (is_plain) {
+    struct input_spec named = *spec;
+    bool repeats = name_columns(s, header, text, &named, arena);
+    if (is_plain && !repeats) {
         spec->skip = s->lines[header].number - 1;
         return;
     }
+    *spec = named;
     if (s->data_start)
         spec->skip = s->lines[s->data_start - 1].number;
-    name_columns(s, header, text, spec, arena);
 }
 
 /* Marks the places, in characters, at which some line is not blank. */
@@ -338,8 +346,14 @@ int guess_shape(const struct sample_file *file, bool format_given, struct input_
     struct bytes start = text_trimmed(text);
     if (!format_given && start.len && start.data[0] == '{')
         spec->format = INPUT_JSONL;
-    if (spec->format != INPUT_JSONL)
+    bool is_array = !format_given && bytes_has_prefix(start, bytes_of("[", 1)) &&
+                    bytes_has_prefix(text_trimmed(bytes_after(start, 1)), bytes_of("{", 1));
+    if (spec->format != INPUT_JSONL && !is_array)
         guess_lines(text, format_given, spec, arena);
     buffer_release(&decoded);
+    if (is_array)
+        return error_set(err, ERROR_REFUSED,
+                         "%s is one JSON array; give each object a line, as jq -c '.[]' does",
+                         file->name);
     return 0;
 }

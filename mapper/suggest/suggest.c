@@ -105,7 +105,7 @@ static int read_sample(struct suggestion *s, const char *input, struct error *er
     }
     s->spec.all_columns = s->spec.format != INPUT_FIXED;
     if (sample_records(&s->file, &s->spec, s->arena, &s->sample, err) < 0)
-        return error_wrap(err, "%s", s->file.name);
+        return -1;
     if (!s->sample.count || !s->sample.source.column_count)
         return error_set(err, ERROR_REFUSED,
                          "no records were found in %s; try --format, --skip or --encoding", input);

@@ -7,6 +7,7 @@ import io
 import json
 import lzma
 import os
+import struct
 import tarfile
 import threading
 import zipfile
@@ -174,3 +175,44 @@ def test_csv_conformance(hbulk, shared_data):
 def test_invalid_csv_is_refused(hbulk, shared_data, name):
     path = shared_data / f"csv-conformance/rfc4180/bad-{name}.csv"
     hbulk("import", path, "--table", "t", "--key", "foo", code=3)
+
+
+@pytest.mark.parametrize("header", ["id,city,rain", "ID,temp,rain", "id,city,temp,rain", "id,temp"])
+def test_a_second_header_with_other_columns_stops_the_load(hbulk, header):
+    hbulk.write("joined.csv", f"{CLEAN}{header}\n3,Bonn,7\n")
+    refusal = hbulk(*IMPORT, "joined.csv", "--max-rejects", 9, code=3).stderr
+    assert "line 4: the header comes again with other columns" in refusal
+
+
+def test_a_record_may_hold_a_name_of_the_header(hbulk):
+    hbulk(*IMPORT, hbulk.write("in.csv", "id,city,temp\nid,Ulm,1\ncity,city,2\n"))
+    assert hbulk.values("t")[b"id", b"d:city"] == b"Ulm"
+    numbered = hbulk.write("in.csv", "0,1,2\n0,2,7\n2,1,0\n")
+    assert hbulk.json("import", numbered, "--table", "u", "--key", "0")["records"]["loaded"] == 2
+
+
+@pytest.mark.parametrize("key", ["id", "id,hpa"])
+def test_a_point_among_decimal_commas_is_ambiguous(hbulk, key):
+    hbulk.write("in.csv", "id;hpa;temp\na;1.013;3\nb;998;-2,5\n")
+    load = ("import", "in.csv", "--table", "t", "--key", key, "--type", "hpa=double")
+    refusal = hbulk(*load, code=3).stderr
+    assert 'line 2: column hpa: "1.013" is ambiguous' in refusal
+    hbulk(*load, "--decimal", "comma")
+    assert hbulk("scan", "t", "--format", "csv").stdout.splitlines()[1] == "a,1013,3"
+    assert "hpa: {type: double, decimal: comma}" in hbulk("suggest", "in.csv").stdout
+
+
+@pytest.mark.parametrize(
+    "text", ["id;v\na;1.013\n", 'id,v,list\na,1.013,"1,5"\n', "id;v;w\na;1.013;+0020,1\n"]
+)
+def test_a_point_is_decimal_where_nothing_speaks_against_it(hbulk, text):
+    hbulk(*IMPORT, hbulk.write("in.csv", text), "--type", "v=double")
+    assert hbulk.values("t")[b"a", b"d:v"] == struct.pack(">d", 1.013)
+
+
+@pytest.mark.parametrize(
+    "day", ["2020-Dec-25", "25DEC2020", "25/Dec/2020", "2020-12-25 00:00:00 +0000 UTC"]
+)
+def test_dates_as_other_programs_write_them(hbulk, day):
+    hbulk(*IMPORT, hbulk.write("in.csv", f"id,day\na,{day}\n"), "--type", "day=timestamp")
+    assert hbulk.values("t") == {(b"a", b"d:day"): struct.pack(">q", 1608854400000)}

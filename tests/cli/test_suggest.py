@@ -58,6 +58,9 @@ def test_types_markers_and_key(hbulk):
         ("id,v\na,\na,1\na,1\n", 'v: {type: text, default: "-"}', 3),
         ("id,v\na,NA\nb,1\nc,2\n", "v: {type: int, missing: [NA]}", 3),
         ("land,2001,2002,2003,2004,2005\nNO,5,1,4,2,9\nSE,3,8,1,1,7\n", "2001: int", 2),
+        ("land,2019,2020,2021\nNO,5,1,4\nSE,3,8,1\n", "2019: int", 2),
+        ("id,t,q,p,q\na,1,x,2,y\nb,1,x,2,y\n", "names: [id, t, q, p, column5]", 2),
+        ("TOA5,x\nid,n,t\nTS,RN,C\n,,Avg\n7,1,2\n8,2,3\n", "names: [id, n, t]", 2),
         ('"a: #b","{x}",$y\nk,1,2\nl,3,4\n', 'key: ["a: #b"]', 2),
         (b"\x89PNG\r\n\x1a\n\0\0\0", "format: blob", 1),
     ],
@@ -114,3 +117,8 @@ def test_every_published_file(hbulk, shared_data, folder):
     assert paths
     for number, path in enumerate(paths):
         suggest_and_load(hbulk, path, "--table", f"t{number}")
+
+
+def test_a_json_array_is_not_taken_for_lines(hbulk):
+    path = hbulk.write("in.json", '[\n{"id":1},\n{"id":2}\n]\n')
+    assert "one JSON array" in hbulk("suggest", path, code=3).stderr
