@@ -11,7 +11,7 @@ struct cell_reader {
 
 static int read_empty_rule(const struct node *map, enum empty_rule *out, struct error *err)
 {
-    static const char *const rules[] = {"skip", "keep", "delete"};
+    static const char *const rules[] = {"skip", "keep", "delete", "quoted"};
     int rule = (int)*out;
     int rc = node_read_choice(node_get(map, "empty"), rules, COUNT_OF(rules), &rule, err);
     *out = rule;

@@ -29,7 +29,8 @@ const struct job_flag_info job_flags[] = {
      "text, bytes, bool, short, int, long, float, double, decimal or timestamp"},
     {FIELDS, "cells", "A,F:Q=B,...", "what to store (default: every field outside the key)"},
     {FIELDS, "omit", "A,B,...", "fields that become no cell"},
-    {FIELDS, "empty", "RULE", "an empty or missing value: skip (default), keep or delete"},
+    {FIELDS, "empty", "RULE",
+     "an empty or missing value: skip (default), keep, delete, or quoted (keep only \"\")"},
     {FIELDS, "duplicates", "RULE", "two values for one cell: error (default), first or last"},
 
     {TABLE, "table", "NAME", "the table, as NAME or NAMESPACE:NAME"},

@@ -48,6 +48,7 @@ enum empty_rule {
     EMPTY_SKIP,
     EMPTY_KEEP,
     EMPTY_DELETE,
+    EMPTY_QUOTED, /* keeps "" and skips the rest */
 };
 
 enum delete_kind {

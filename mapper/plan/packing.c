@@ -23,12 +23,18 @@ static int reject_size(struct record_mapper *m, const char *column, size_t size)
                   text_size(size).text, column ? "cell" : "row", text_size(CELL_MAX_SIZE).text);
 }
 
-static void set_content(struct content *out, const struct value *value, enum empty_rule empty)
+static enum cell_type type_if_missing(enum empty_rule rule, enum gap gap)
 {
-    static const enum cell_type if_empty[] = {
-        [EMPTY_SKIP] = CELL_NONE, [EMPTY_KEEP] = CELL_PUT, [EMPTY_DELETE] = CELL_DELETE_COLUMN};
+    if (gap == GAP_ABSENT || rule == EMPTY_SKIP || (rule == EMPTY_QUOTED && gap != GAP_QUOTED))
+        return CELL_NONE;
+    return rule == EMPTY_DELETE ? CELL_DELETE_COLUMN : CELL_PUT;
+}
+
+static void set_content(struct content *out, const struct value *value, enum empty_rule rule,
+                        enum gap gap)
+{
     if (value->missing) {
-        out->slot = (struct slot_value){out->encoded, 0, if_empty[empty]};
+        out->slot = (struct slot_value){out->encoded, 0, type_if_missing(rule, gap)};
     } else if (type_is_string(value->type)) {
         out->slot = (struct slot_value){value->bytes.data, (uint32_t)value->bytes.len, CELL_PUT};
     } else {
@@ -47,7 +53,7 @@ static int read_field_content(struct record_mapper *m, const struct plan_cell *c
     const struct value *value = field_value(m, cell->value);
     if (!value)
         return -1;
-    set_content(out, value, m->fields[cell->value->id].absent ? EMPTY_SKIP : cell->empty);
+    set_content(out, value, cell->empty, m->fields[cell->value->id].gap);
     return 0;
 }
 
@@ -63,7 +69,7 @@ static int read_content(struct record_mapper *m, const struct bound_cell *bound,
     struct value value;
     if (field_clean(m, cell->value, m->record->fields[bound->place], &value) < 0)
         return reject_for_error(m, bound->column);
-    set_content(out, &value, cell->empty);
+    set_content(out, &value, cell->empty, gap_of(m->record->fields[bound->place]));
     return 0;
 }
 

@@ -202,7 +202,9 @@ static int bind_columns(struct record_mapper *m, struct bound_entry *bound, stru
 static const struct value *read_field(struct record_mapper *m, const struct plan_field *field)
 {
     const struct value *value = field ? field_value(m, field) : &key_left_out;
-    return field && value && value->missing && m->fields[field->id].absent ? &key_left_out : value;
+    return field && value && value->missing && m->fields[field->id].gap == GAP_ABSENT
+               ? &key_left_out
+               : value;
 }
 
 static inline const struct value *read_column(struct record_mapper *m,

@@ -31,7 +31,7 @@ static int join_inputs(struct record_mapper *m, const struct plan_field *field,
         if (input->missing) {
             lacking = field->inputs[i];
             missing++;
-            absent += m->fields[lacking->id].absent;
+            absent += m->fields[lacking->id].gap == GAP_ABSENT;
         }
     }
     if (lacking && (missing == count || field->optional)) {
@@ -201,7 +201,7 @@ static int read_value(struct record_mapper *m, const struct plan_field *field,
     } else if (fetch(m, field, &raw) < 0) {
         return -1;
     }
-    state->absent = raw.form == FIELD_ABSENT;
+    state->gap = gap_of(raw);
     if (!field->is_direct)
         return read_by_all_steps(m, field, raw, &state->value);
     return field_clean(m, field, raw, &state->value) < 0 ? reject_for_error(m, field->shown) : 0;

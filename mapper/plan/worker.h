@@ -5,10 +5,23 @@
 #include "mapper/plan/compiled.h"
 #include "mapper/record.h"
 
+enum gap {
+    GAP_PLAIN,
+    GAP_QUOTED, /* as "" */
+    GAP_ABSENT, /* the record has no such column at all */
+};
+
+static inline enum gap gap_of(struct raw_field raw)
+{
+    if (raw.form == FIELD_ABSENT)
+        return GAP_ABSENT;
+    return raw.form == FIELD_QUOTED && !raw.len ? GAP_QUOTED : GAP_PLAIN;
+}
+
 struct field_state {
     struct value value;
     uint64_t moment; /* of its scope, when the value was read */
-    bool absent;     /* missing because the record has no such column at all */
+    enum gap gap;    /* how it is written, if it is missing */
     const struct value **inputs;
     struct buffer text, spare, parsed;
 };
