@@ -53,11 +53,13 @@ static uint8_t *store_quoted(uint8_t *at, struct bytes text)
     return at;
 }
 
-/* An import trims unquoted parts of a key, of spaces and of no-break spaces (C2 A0). */
+/* An import trims unquoted parts of a key, of spaces and of no-break spaces (C2 A0), and takes a
+ * byte order mark (EF BB BF) off a line. */
 static bool has_padding(struct bytes text)
 {
     uint8_t last = text.data[text.len - 1];
-    return text.data[0] == ' ' || last == ' ' || text.data[0] == 0xC2 || last == 0xA0;
+    return text.data[0] == ' ' || last == ' ' || text.data[0] == 0xC2 || last == 0xA0 ||
+           (text.data[0] == 0xEF && bytes_has_prefix(text, bytes_of_string("\xEF\xBB\xBF")));
 }
 
 static void append_csv_line(struct buffer *out, const struct line *line, size_t count)

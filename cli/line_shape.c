@@ -10,6 +10,7 @@ struct shaper {
     struct line_shape shape;
     struct arena *arena;
     size_t column_count;
+    bool has_whole_rows; /* each line has all the cells of a row */
 };
 
 static void add_name(struct shaper *s, const char *name)
@@ -26,17 +27,54 @@ static bool is_taken(const struct line_shape *shape, const char *name)
     return false;
 }
 
+/* Whether a line has in a column what the key has only a trace of, such as a hash or a day. */
+static bool column_stands_in(const struct shaper *s, size_t field)
+{
+    const struct line_shape *shape = &s->shape;
+    const struct key_layout *key = layout_key(shape->layout);
+    if (!s->has_whole_rows || key_holds_whole(key, field))
+        return false;
+    for (size_t i = 0; i < shape->layout->column_count; i++) {
+        const char *held = shape->layout->columns[i].field;
+        if (held && !strcmp(held, key->fields[field].name))
+            return true;
+    }
+    return false;
+}
+
+/* Chooses those of the decoder's `count` key fields from which, with the columns, an import makes
+ * the key again. False if there are none such. */
+static bool choose_key_for_import(struct shaper *s, size_t count)
+{
+    const struct key_layout *key = layout_key(s->shape.layout);
+    if (!key || !key->joined || !key->field_count)
+        return false;
+    uint64_t readable = key_readable_fields(key);
+    size_t place = count - (size_t)__builtin_popcountll(readable);
+    for (size_t i = 0; i < key->field_count; i++) {
+        bool is_readable = readable >> i & 1;
+        if (!column_stands_in(s, i)) {
+            if (!is_readable)
+                return false;
+            s->shape.key_fields[s->shape.key_count++] = place;
+        }
+        place += is_readable;
+    }
+    return true;
+}
+
 static void add_key(struct shaper *s, bool for_import)
 {
-    struct decoder *decoder = decoder_new(s->shape.layout);
+    struct line_shape *shape = &s->shape;
+    struct decoder *decoder = decoder_new(shape->layout);
     size_t count;
     const struct field *fields = decoder_key_fields(decoder, &count);
-    /* Where a template gives all its fields back, they make the row again. */
-    const struct key_layout *key = layout_key(s->shape.layout);
-    s->shape.key_skipped = for_import && key && key->field_count && count == key->field_count + 1;
-    for (size_t i = s->shape.key_skipped; i < count; i++)
-        add_name(s, arena_string(s->arena, fields[i].name));
-    s->shape.key_count = s->shape.count;
+    shape->key_fields = ARENA_ARRAY(s->arena, size_t, count);
+    if (!for_import || !choose_key_for_import(s, count))
+        for (shape->key_count = 0; shape->key_count < count; shape->key_count++)
+            shape->key_fields[shape->key_count] = shape->key_count;
+    for (size_t i = 0; i < shape->key_count; i++)
+        add_name(s, arena_string(s->arena, fields[shape->key_fields[i]].name));
     decoder_free(decoder);
 }
 
@@ -81,7 +119,8 @@ static void add_listed_columns(struct shaper *s, const struct bytes *family)
     for (size_t i = 0; i < layout->column_count; i++) {
         const struct column_layout *column = &layout->columns[i];
         struct bytes own_family = bytes_of_string(column->family);
-        if (!s->shape.field_of_column[i] && (!family || bytes_equal(*family, own_family)))
+        if (s->shape.field_of_column[i] == NO_FIELD &&
+            (!family || bytes_equal(*family, own_family)))
             add_column(s, own_family, column->qualifier, column);
     }
 }
@@ -100,6 +139,8 @@ static void add_asked_column(struct shaper *s, const struct scan_column *asked)
 static void add_columns(struct shaper *s, const struct scan *scan)
 {
     s->shape.field_of_column = ARENA_ARRAY(s->arena, size_t, s->shape.layout->column_count);
+    for (size_t i = 0; i < s->shape.layout->column_count; i++)
+        s->shape.field_of_column[i] = NO_FIELD;
     if (!scan->column_count)
         add_listed_columns(s, NULL);
     for (size_t i = 0; i < scan->column_count; i++) {
@@ -148,6 +189,8 @@ struct line_shape line_shape_for(const struct table_layout *layout,
         .has_timestamp = by_cell || scan->time.limited || !wishes.for_people,
         .has_type = raw,
     };
+    s.has_whole_rows =
+        !s.shape.per_cell && !scan->column_count && !scan->time.limited && !wishes.is_filtered;
     add_key(&s, wishes.for_import);
     if (s.shape.per_cell)
         add_cell_fields(&s);

@@ -95,16 +95,17 @@ static void begin_row(struct line_reader *r)
     r->line.text.len = 0;
     const struct value *key = decoder_read_key(r->decoder, buffer_bytes(&r->row));
     /* A row that does not fit the layout has only its whole key to show. */
-    size_t skipped = shape->key_skipped && !key[1].missing;
     for (size_t i = 0; i < shape->key_count; i++) {
-        set_value(&r->line, i, &key[skipped + i]);
-        if (key[skipped + i].missing)
+        const struct value *value = &key[shape->key_fields[i]];
+        if (i == 0 && value->missing)
+            value = &key[0];
+        set_value(&r->line, i, value);
+        if (value->missing)
             r->line.fields[i].kind = FIELD_ABSENT;
     }
     r->key_end = r->line.text.len;
 }
 
-/* 0 if the cell has no field. */
 static size_t find_field(const struct line_shape *shape, const struct column_layout *column,
                          const struct cell *cell)
 {
@@ -114,7 +115,7 @@ static size_t find_field(const struct line_shape *shape, const struct column_lay
         if (bytes_equal(shape->columns[i].qualifier, cell->qualifier) &&
             bytes_equal(shape->columns[i].family, cell->family))
             return shape->key_count + i;
-    return 0;
+    return NO_FIELD;
 }
 
 static int add_to_row(struct line_reader *r, struct error *err)
@@ -124,7 +125,7 @@ static int add_to_row(struct line_reader *r, struct error *err)
     const struct column_value *values = decoder_read_cell(r->decoder, cell, &count);
     for (size_t i = 0; i < count; i++) {
         size_t field = find_field(r->shape, values[i].column, cell);
-        if (field)
+        if (field != NO_FIELD)
             set_cell_value(r, field, &values[i]);
         else if (!values[i].column)
             return error_set(err, ERROR_FAILED,
@@ -141,7 +142,8 @@ static void add_defaults(struct line_reader *r)
     const struct table_layout *layout = r->shape->layout;
     for (size_t i = 0; layout->phoenix && i < layout->column_count; i++) {
         size_t field = r->shape->field_of_column[i];
-        if (!field || !layout->columns[i].sql.fallback.len || r->line.fields[field].start)
+        if (field == NO_FIELD || !layout->columns[i].sql.fallback.len ||
+            r->line.fields[field].start)
             continue;
         struct value fallback = decoder_default(r->decoder, &layout->columns[i]);
         set_value(&r->line, field, &fallback);

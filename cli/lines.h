@@ -9,10 +9,13 @@
 #include "schema/layout.h"
 
 struct line_wishes {
-    bool per_cell;   /* even where a line could be a row */
-    bool for_people; /* fewer fields, dates for timestamps, and counters as numbers */
-    bool for_import; /* no field that repeats another */
+    bool per_cell;    /* even where a line could be a row */
+    bool for_people;  /* fewer fields, dates for timestamps, and counters as numbers */
+    bool for_import;  /* no field that repeats another */
+    bool is_filtered; /* rows may come with only some of their cells */
 };
+
+#define NO_FIELD SIZE_MAX
 
 /* It never changes, so threads may share it. */
 struct line_shape {
@@ -22,12 +25,12 @@ struct line_shape {
     const struct table_layout *layout;
     bool per_cell;
     bool for_people;
-    size_t key_skipped; /* how many of the decoder's key fields are not shown */
-    size_t key_count;   /* how many are; they come first */
+    size_t *key_fields; /* which of the decoder's are shown; they come first */
+    size_t key_count;
     bool has_timestamp;
     bool has_type;
     struct scan_column *columns; /* for lines that are rows: one for each field after the key */
-    size_t *field_of_column;     /* for each of the layout's columns; 0 if it has none */
+    size_t *field_of_column;     /* for each of the layout's columns, or NO_FIELD */
 };
 
 /* `layout` is how to decode, and `stored` what the table says of itself. */

@@ -192,6 +192,7 @@ static int print_requested(struct call *call, const struct read_request *request
         .per_cell = call_has(call, "per-cell"),
         .for_people = format == RESULT_TABLE,
         .for_import = format == RESULT_CSV,
+        .is_filtered = query->filter != NULL,
     };
     struct scan shown = query->scan;
     shown.columns = request->columns;

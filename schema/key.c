@@ -112,6 +112,16 @@ bool key_same_names(const struct key_layout *a, const struct key_layout *b)
     return a->field_count == b->field_count;
 }
 
+bool key_holds_whole(const struct key_layout *key, size_t field)
+{
+    for (size_t i = 0; key->joined && i < key->joined->piece_count; i++) {
+        const struct template_piece *piece = &key->joined->pieces[i];
+        if (piece->field == field && !piece->result.hashed && !piece->result.coarse)
+            return true;
+    }
+    return !key->joined;
+}
+
 uint64_t key_readable_fields(const struct key_layout *key)
 {
     uint64_t fields = 0;

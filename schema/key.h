@@ -69,6 +69,8 @@ uint8_t *key_store_part(const struct key_part *part, const struct value *value, 
 /* The fields that keys can give back, as a bit for each. A template may hide some, as behind md5.
  */
 uint64_t key_readable_fields(const struct key_layout *key);
+/* Whether all of a field's value is in the key, as it is not behind md5, bucket or date. */
+bool key_holds_whole(const struct key_layout *key, size_t field);
 
 /* Cuts a list's key into its parts, as they are stored when ascending; a NULL one is empty. They
  * point into `room`, which is overwritten. False if the row is no such key. */

@@ -235,16 +235,6 @@ static bool template_names(const struct plan_field *field, const char *name)
     return false;
 }
 
-static bool key_holds_whole(const struct key_layout *key, size_t field)
-{
-    for (size_t i = 0; key->joined && i < key->joined->piece_count; i++) {
-        const struct template_piece *piece = &key->joined->pieces[i];
-        if (piece->field == field && !piece->result.hashed && !piece->result.coarse)
-            return true;
-    }
-    return !key->joined;
-}
-
 static bool is_stored_by_default(const struct compiler *c, const struct plan_entry *entry,
                                  const char *name)
 {

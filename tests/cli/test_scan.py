@@ -113,7 +113,17 @@ def random_records(rng, count):
     return out.getvalue(), ",".join(f"{name}={name}" for name in makers) + ",n=int"
 
 
-@pytest.mark.parametrize("key", ["name,n", "n|desc,name", "{n}_{name}", "{n|md5:4}/{n}/{name}"])
+@pytest.mark.parametrize(
+    "key",
+    [
+        "name,n",
+        "n|desc,name",
+        "{n}_{name}",
+        "{n|md5:4}/{n}/{name}",
+        "{name|md5:4}/{n}",
+        "{n|md5:16}",
+    ],
+)
 def test_a_csv_export_imports_again_to_the_same_cells(hbulk, key):
     content, types = random_records(random.Random(7), 2000)
     job = ("--key", key, "--type", types, "--timestamp", 5)
@@ -123,6 +133,37 @@ def test_a_csv_export_imports_again_to_the_same_cells(hbulk, key):
     cells = hbulk.cells("first")
     assert len(cells) > 12_000
     assert hbulk.cells("second") == cells
+
+
+def test_an_export_has_the_whole_of_a_time_whose_day_is_in_the_key(hbulk):
+    job = ("--key", "{at|date:%Y%m%d}_{id}", "--type", "at=timestamp", "--timestamp", 5)
+    hbulk("import", "-", "--table", "first", *job, stdin="id,at,x\na,2024-01-02 03:04:05,1\n")
+    export = hbulk("scan", "first", "--format", "csv").stdout
+    assert export == "id,at,x\na,2024-01-02T03:04:05Z,1\n"
+    hbulk("import", "-", "--table", "second", *job, stdin=export)
+    assert hbulk.cells("second") == hbulk.cells("first")
+    narrow = hbulk("scan", "first", "--format", "csv", "--columns", "x").stdout
+    assert narrow == "at,id,x\n2024-01-02T00:00:00Z,a,1\n"
+
+
+@pytest.mark.parametrize(
+    "cells", ["[s, n]", "{'d:s': {value: s, when: {k: [a, b, c, \"\\uFEFFd\"]}}, 'd:n': n}"]
+)
+def test_an_export_keeps_empty_and_absent_cells_apart(hbulk, cells):
+    table = f"{{name: first, key: [k], timestamp: 5, cells: {cells}}}"
+    job = ("--job", hbulk.write("job.yaml", f"fields: {{n: int}}\ntables: [{table}]"))
+    records = [
+        {"k": "a", "s": ""},
+        {"k": "b", "n": ""},
+        {"k": "c", "n": 1},
+        {"k": "\ufeffd", "s": "x"},
+    ]
+    lines = "".join(json.dumps(record) + "\n" for record in records)
+    hbulk("import", "-", "--format", "jsonl", *job, "--empty", "keep", stdin=lines)
+    export = hbulk("scan", "first", "--format", "csv").stdout
+    hbulk("import", "-", *job, "--table", "second", "--empty", "quoted", stdin=export)
+    assert [cell.value for cell in hbulk.cells("first")] == [b"", b"", b"\0\0\0\1", b"x"]
+    assert hbulk.cells("second") == hbulk.cells("first")
 
 
 def test_an_export_of_cells_imports_again_too(hbulk):
