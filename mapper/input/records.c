@@ -277,6 +277,21 @@ static enum split split_row(struct records *records, const struct raw_field **fi
     return SPLIT_RECORD;
 }
 
+/* In files that were joined, the second's records would get the values of the first's preamble. */
+static enum split check_for_label(struct records *records, enum split split, struct error *err)
+{
+    if (!records->spec->label_count || split == SPLIT_FAILED)
+        return split;
+    const char *label =
+        shape_label_of(records->passage.shape, records->spec, without_bom(records->row.raw));
+    if (!label)
+        return split;
+    return error_set(err, ERROR_REFUSED,
+                     "the preamble's %s comes again with another value; load the two parts as "
+                     "separate files",
+                     text_quote(bytes_of_string(label)).text);
+}
+
 static enum split next_blob(struct records *records, const struct raw_field **fields)
 {
     struct bytes text = records->passage.text;
@@ -299,7 +314,7 @@ enum split records_next(struct records *records, const struct raw_field **fields
     while (rows_next(rows, &records->row)) {
         enum split split = split_row(records, fields, why, err);
         if (split != SPLIT_NOTHING)
-            return split;
+            return check_for_label(records, split, err);
     }
     records->row.line = rows->line;
     if (rows->at != rows->text.data + rows->text.len)

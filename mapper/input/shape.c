@@ -7,6 +7,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <strings.h>
 
 /* A `skip` larger than this passes over records, which later ones may well equal. */
 #define MAX_REMEMBERED_LINES 100
@@ -84,6 +85,32 @@ static struct bytes labelled_value(struct bytes rest, const char *separator)
     return trim_blanks(rest);
 }
 
+static struct bytes from_label(struct bytes line)
+{
+    return skip_any(line, "#\" \t", SIZE_MAX);
+}
+
+/* Whether a label surely ends before this, and is not just the first word of another. */
+static bool is_label_end(struct bytes rest, char separator)
+{
+    rest = skip_any(rest, " ", SIZE_MAX);
+    return !rest.len || strchr((char[]){'"', ':', '=', '\t', separator, 0}, rest.data[0]);
+}
+
+const char *shape_label_of(const struct shape *shape, const struct input_spec *spec,
+                           struct bytes line)
+{
+    line = from_label(line);
+    for (size_t i = 0; i < spec->label_count; i++) {
+        size_t len = strlen(spec->labels[i]);
+        if (shape->source.labelled[i].form != FIELD_ABSENT && line.len >= len &&
+            !strncasecmp((const char *)line.data, spec->labels[i], len) &&
+            is_label_end(bytes_after(line, len), shape->source.separator))
+            return spec->labels[i];
+    }
+    return NULL;
+}
+
 /* "Station: 7" answers to the label "Station" better than an earlier "Station Name: X" does. */
 static struct raw_field find_label(struct bytes preamble, const char *label, char separator)
 {
@@ -91,14 +118,13 @@ static struct raw_field find_label(struct bytes preamble, const char *label, cha
     struct buffer wanted = {0}, start = {0};
     size_t len = name_fold(&wanted, bytes_of_string(label)).len;
     while (preamble.len) {
-        struct bytes line = skip_any(take_line(&preamble), "#\" \t", SIZE_MAX);
+        struct bytes line = from_label(take_line(&preamble));
         if (line.len < len ||
             !bytes_equal(name_fold(&start, bytes_of(line.data, len)), buffer_bytes(&wanted)))
             continue;
-        struct bytes rest = bytes_after(line, len), mark = skip_any(rest, " ", SIZE_MAX);
-        bool marked =
-            !mark.len || strchr((char[]){'"', ':', '=', '\t', separator, 0}, mark.data[0]);
-        if (marked || (found.form == FIELD_ABSENT && mark.len < rest.len))
+        struct bytes rest = bytes_after(line, len);
+        bool marked = is_label_end(rest, separator);
+        if (marked || (found.form == FIELD_ABSENT && rest.data[0] == ' '))
             found = field_of(labelled_value(rest, (char[]){separator, 0}), FIELD_BARE);
         if (marked)
             break;

@@ -35,3 +35,7 @@ static inline bool shape_has_head_line(const struct shape *shape, struct bytes l
     return filter_admits(shape->line_filter, line) &&
            name_table_find(&shape->head_lines, line) != NAME_UNKNOWN;
 }
+
+/* The label that starts the line, among those that the preamble gave a value; or NULL. */
+const char *shape_label_of(const struct shape *shape, const struct input_spec *spec,
+                           struct bytes line);

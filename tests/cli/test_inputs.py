@@ -216,3 +216,14 @@ def test_a_point_is_decimal_where_nothing_speaks_against_it(hbulk, text):
 def test_dates_as_other_programs_write_them(hbulk, day):
     hbulk(*IMPORT, hbulk.write("in.csv", f"id,day\na,{day}\n"), "--type", "day=timestamp")
     assert hbulk.values("t") == {(b"a", b"d:day"): struct.pack(">q", 1608854400000)}
+
+
+@pytest.mark.parametrize("label", ["Station,", "Station: ", "# Station = "])
+def test_joined_files_do_not_share_the_first_preamble(hbulk, label):
+    hbulk.write("job.yaml", "fields: {site: {preamble: Station}}\n")
+    load = ("import", "--job", "job.yaml", "--table", "t", "--key", "site,day", "--max-rejects", 9)
+    first = f"{label}A\nday,v\n1,1\n"
+    refusal = hbulk(*load, hbulk.write("in.csv", f"{first}{label}B\nday,v\n2,2\n"), code=3).stderr
+    assert 'line 4: the preamble\'s "Station" comes again with another value' in refusal
+    hbulk(*load, hbulk.write("in.csv", f"{first}{label}A\nday,v\n2,2\n"))
+    assert hbulk.values("t") == {(b"A\x001", b"d:v"): b"1", (b"A\x002", b"d:v"): b"2"}
