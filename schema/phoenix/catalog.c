@@ -227,6 +227,29 @@ static int read_indexes(const struct catalog *c, yajl_val header, struct table_d
     return 0;
 }
 
+/* Indexes that the export shows but the table's links do not: those of its views, which all link to
+ * one table in HBase, and its own if the links were filtered out. */
+static int check_no_other_index(const struct catalog *c, const struct table_def *table)
+{
+    const char *shared = table->schema && table->is_mapped
+                             ? arena_format(c->arena, "%s:_IDX_%s", table->schema, table->name)
+                             : arena_format(c->arena, "_IDX_%s",
+                                            sql_full_name(table->schema, table->name, c->arena));
+    size_t own = 0;
+    for (size_t i = 0; i < c->count; i++) {
+        yajl_val row = c->rows[i];
+        if (is(row, "COLUMN_FAMILY", shared) && text_of(row, "TABLE_NAME"))
+            return error_set(c->err, ERROR_USAGE, VIEW_INDEX_MESSAGE, text_of(row, "TABLE_NAME"));
+        own += is_header(row) && is(row, "TABLE_TYPE", "i") && is(row, "TENANT_ID", NULL) &&
+               is(row, "TABLE_SCHEM", table->schema) && is(row, "DATA_TABLE_NAME", table->name);
+    }
+    if (own > table->index_count)
+        return error_set(c->err, ERROR_USAGE,
+                         "it lacks the rows that link %s to its indexes; " CATALOG_ADVICE,
+                         table->name);
+    return 0;
+}
+
 static int read_chosen(const struct catalog *c, const char *wanted, struct table_def *table)
 {
     const char **names = ARENA_ARRAY(c->arena, const char *, c->count);
@@ -242,9 +265,10 @@ static int read_chosen(const struct catalog *c, const char *wanted, struct table
     }
     size_t chosen;
     if (choose_table(names, count, wanted, c->arena, &chosen, c->err) < 0 ||
-        read_definition(c, headers[chosen], table) < 0)
+        read_definition(c, headers[chosen], table) < 0 ||
+        read_indexes(c, headers[chosen], table) < 0)
         return -1;
-    return read_indexes(c, headers[chosen], table);
+    return check_no_other_index(c, table);
 }
 
 int catalog_read(const struct phoenix_request *request, const char *text, struct arena *arena,

@@ -87,7 +87,7 @@ static int note_creation(struct script *s, struct tokens in, struct error *err)
     else if (tokens_take(&in, "VIEW"))
         o.kind = OBJECT_VIEW;
     else if (tokens_take(&in, "SEQUENCE") || tokens_take(&in, "FUNCTION") ||
-             tokens_take(&in, "TEMPORARY"))
+             tokens_take(&in, "TEMPORARY") || tokens_take(&in, "OR REPLACE"))
         return 0;
     else if (!tokens_take(&in, "TABLE"))
         return error_set(err, ERROR_USAGE, "line %zu: Phoenix has no CREATE %s", o.line,
@@ -95,6 +95,11 @@ static int note_creation(struct script *s, struct tokens in, struct error *err)
     bool is_idle = tokens_take(&in, "IF NOT EXISTS");
     if (!(o.kind == OBJECT_INDEX ? take_index_names(s, &in, &o) : take_sql_name(s, &in, &o.name)))
         return error_set(err, ERROR_USAGE, "line %zu: a name is missing after CREATE", o.line);
+    if (strchr(o.name.full, ':'))
+        return error_set(err, ERROR_USAGE,
+                         "line %zu: Phoenix takes no colon in the name %s; write SCHEMA.TABLE, "
+                         "and give --namespace-mapping true",
+                         o.line, o.name.full);
     if (find(s, o.name.full))
         return is_idle ? 0
                        : error_set(err, ERROR_USAGE, "line %zu: %s is created twice", o.line,
@@ -102,22 +107,52 @@ static int note_creation(struct script *s, struct tokens in, struct error *err)
 
     o.body = in;
     struct sql_name base;
-    tokens_take_until(&in, (const char *const[]){"FROM", NULL});
+    tokens_take_until(&in, WORDS("FROM"));
     if (o.kind == OBJECT_VIEW && tokens_take(&in, "FROM") && take_sql_name(s, &in, &base))
         o.parent = base.full;
     *ARENA_PUSH(s->arena, s->objects, s->count) = o;
     return 0;
 }
 
+static void note_change(struct script *s, const char *table, size_t line)
+{
+    if (find(s, table))
+        find(s, table)->altered_on = line;
+}
+
+/* A change of an index's state leaves its bytes alone, but one of its options may not. */
+static void note_index_change(struct script *s, struct tokens in)
+{
+    struct object index;
+    tokens_take(&in, "IF EXISTS");
+    if (!take_index_names(s, &in, &index))
+        return;
+    tokens_take_until(&in, WORDS("="));
+    if (in.at < in.end)
+        note_change(s, index.parent, in.at->line);
+}
+
+/* What is no statement at all may be a CREATE INDEX that was mistyped. */
+static int pass_over(struct tokens in, struct error *err)
+{
+    if (tokens_see_any(in, WORDS("SELECT", "UPSERT", "DELETE", "EXPLAIN", "SHOW", "UPDATE", "ALTER",
+                                 "DROP", "GRANT", "REVOKE", "DECLARE", "OPEN", "FETCH", "CLOSE",
+                                 "TRACE", "ADD", "LIST", "EXECUTE", "COMMIT", "(")))
+        return 0;
+    return error_set(err, ERROR_USAGE, "line %zu: no statement of Phoenix starts with %s",
+                     in.at->line, text_quote(in.at->spelling).text);
+}
+
 static int note_statement(struct script *s, struct tokens in, struct error *err)
 {
     struct object named;
-    if (tokens_take(&in, "CREATE SCHEMA")) {
-        s->is_mapped = true; /* Phoenix takes the statement only then */
+    if (tokens_take(&in, "CREATE SCHEMA") || tokens_take(&in, "DROP SCHEMA")) {
+        s->is_mapped = true; /* Phoenix takes these, and USE of a schema, only then */
     } else if (tokens_take(&in, "CREATE")) {
         return note_creation(s, in, err);
     } else if (tokens_take(&in, "USE")) {
         s->schema = tokens_take(&in, "DEFAULT") ? NULL : tokens_take_name(&in);
+        s->is_mapped |= s->schema != NULL;
     } else if (tokens_take(&in, "DROP TABLE") || tokens_take(&in, "DROP VIEW")) {
         tokens_take(&in, "IF EXISTS");
         if (take_sql_name(s, &in, &named.name))
@@ -126,27 +161,38 @@ static int note_statement(struct script *s, struct tokens in, struct error *err)
         tokens_take(&in, "IF EXISTS");
         if (take_index_names(s, &in, &named))
             drop(s, named.name.full);
-    } else if (tokens_take(&in, "ALTER TABLE") && take_sql_name(s, &in, &named.name) &&
-               find(s, named.name.full)) {
-        find(s, named.name.full)->altered_on = in.at[-1].line;
+    } else if (tokens_take(&in, "ALTER TABLE")) {
+        tokens_take(&in, "IF EXISTS");
+        if (take_sql_name(s, &in, &named.name))
+            note_change(s, named.name.full, in.at[-1].line);
+    } else if (tokens_take(&in, "ALTER INDEX")) {
+        note_index_change(s, in);
+    } else {
+        return pass_over(in, err);
     }
     return 0;
 }
 
-/* CREATE starts a statement even where a semicolon was forgotten, so no index can hide. */
+/* Statements that matter start even where a semicolon was forgotten, so that none can hide. */
 static int read_script(struct script *s, const char *text, struct error *err)
 {
     struct tokens rest;
     if (tokens_of(text, s->arena, &rest, err) < 0)
         return -1;
     while (rest.at < rest.end) {
-        const struct token *start = rest.at++;
-        while (rest.at < rest.end && !tokens_see(rest, ";") && !tokens_see(rest, "CREATE"))
+        if (tokens_take(&rest, ";"))
+            continue;
+        const struct token *start = rest.at;
+        if (tokens_take(&rest, "SHOW") || tokens_take(&rest, "EXPLAIN"))
+            rest.at += rest.at < rest.end && !tokens_see(rest, ";"); /* what they only name */
+        else
+            rest.at++;
+        while (rest.at < rest.end &&
+               !tokens_see_any(rest, WORDS(";", "CREATE", "ALTER", "USE", "DROP TABLE", "DROP VIEW",
+                                           "DROP INDEX")))
             rest.at++;
         if (note_statement(s, (struct tokens){start, rest.at}, err) < 0)
             return -1;
-        while (tokens_take(&rest, ";"))
-            ;
     }
     return 0;
 }
@@ -170,7 +216,7 @@ static const struct object *choose(const struct script *s, const char *wanted, s
     else if (chosen->altered_on)
         error_set(
             err, ERROR_USAGE,
-            "line %zu: after ALTER TABLE, only the catalog says how %s is stored; " CATALOG_ADVICE,
+            "line %zu: after an ALTER, only the catalog says how %s is stored; " CATALOG_ADVICE,
             chosen->altered_on, chosen->name.full);
     else
         return chosen;

@@ -25,35 +25,35 @@ static bool set_file_option(struct hfile_settings *files, const char *name, cons
 {
     int32_t number = 0;
     bool ok = true;
-    if (!strcasecmp(name, "COMPRESSION")) {
+    if (!strcmp(name, "COMPRESSION")) {
         ok = choose(value, codec_names, CODEC_COUNT, &number);
         files->codec = number;
-    } else if (!strcasecmp(name, "DATA_BLOCK_ENCODING")) {
+    } else if (!strcmp(name, "DATA_BLOCK_ENCODING")) {
         ok = choose(value, block_encoding_names, ENCODING_COUNT, &number);
         files->encoding = number;
-    } else if (!strcasecmp(name, "BLOOMFILTER")) {
+    } else if (!strcmp(name, "BLOOMFILTER")) {
         ok = choose(value, bloom_type_names, BLOOM_COUNT, &number);
         files->bloom = number;
-    } else if (!strcasecmp(name, "RowPrefixBloomFilter.prefix_length")) {
+    } else if (!strcmp(name, "RowPrefixBloomFilter.prefix_length")) {
         ok = parse_number(value, 1, &number);
         files->bloom_prefix = (uint32_t)number;
-    } else if (!strcasecmp(name, "BLOCKSIZE")) {
+    } else if (!strcmp(name, "BLOCKSIZE")) {
         ok = parse_number(value, 1, &number);
         files->block_size = (uint32_t)number;
     }
-    return ok && strcasecmp(name, "ENCRYPTION") != 0;
+    return ok && strcmp(name, "ENCRYPTION") != 0;
 }
 
 static bool set_option(struct family_layout *family, const char *name, const char *value)
 {
-    if (!strcasecmp(name, "VERSIONS"))
+    if (!strcmp(name, "VERSIONS"))
         return parse_number(value, 1, &family->versions);
-    if (!strcasecmp(name, "MIN_VERSIONS"))
+    if (!strcmp(name, "MIN_VERSIONS"))
         return parse_number(value, 0, &family->min_versions);
-    if (!strcasecmp(name, "TTL"))
+    if (!strcmp(name, "TTL"))
         return !strcasecmp(value, "FOREVER") || !strcasecmp(value, "NONE") ||
                parse_number(value, 1, &family->ttl);
-    if (!strcasecmp(name, "KEEP_DELETED_CELLS"))
+    if (!strcmp(name, "KEEP_DELETED_CELLS"))
         family->keep_deleted = strcasecmp(value, "false") != 0;
     return set_file_option(&family->files, name, value);
 }

@@ -37,10 +37,13 @@ uint32_t phoenix_column_number(const struct column_layout *column)
 const char *phoenix_column_name(const struct table_layout *layout,
                                 const struct column_layout *column, struct arena *arena)
 {
+    bool is_shared = false;
     for (size_t i = 0; i < layout->column_count; i++)
-        if (&layout->columns[i] != column && !strcmp(layout->columns[i].field, column->field))
-            return arena_format(arena, "%s.%s", column->family, column->field);
-    return column->field;
+        is_shared |=
+            &layout->columns[i] != column && !strcmp(layout->columns[i].field, column->field);
+    for (size_t i = 0; !layout->index_of && i < layout->keys->field_count; i++)
+        is_shared |= !strcmp(layout->keys->fields[i].name, column->field);
+    return is_shared ? arena_format(arena, "%s.%s", column->family, column->field) : column->field;
 }
 
 struct phrase phoenix_suggest(const struct table_layout *layout, const char *word,

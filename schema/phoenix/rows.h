@@ -17,7 +17,7 @@ static inline size_t phoenix_column_place(const struct column_layout *column)
     return phoenix_column_number(column) - (FIRST_COLUMN_NUMBER - 1);
 }
 
-/* As a header or a job names it: NAME, or FAMILY.NAME if several families have that name. */
+/* As a header or a job names it: NAME, or FAMILY.NAME if another column has that name too. */
 const char *phoenix_column_name(const struct table_layout *layout,
                                 const struct column_layout *column, struct arena *arena);
 /* As text_suggest, among all the table's columns. */

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 struct parser {
     struct tokens in;
     struct table_def *table;
@@ -74,6 +72,10 @@ static int read_type(struct parser *p, struct column_def *column)
     const char *name = tokens_take_kind(&p->in, TOKEN_WORD);
     if (!name)
         return expected(p, "a type");
+    if (!strcmp(column->name, "PRIMARY") && !strcmp(name, "KEY"))
+        return fail(p, "Phoenix needs CONSTRAINT and a name before a PRIMARY KEY of its own");
+    if (!strcmp(name, "INT"))
+        return fail(p, "column %s has the type INT, which Phoenix calls INTEGER", column->name);
     if (!find_type(name, type))
         return fail(p, "column %s has the type %s, which hbulk does not write", column->name, name);
     int64_t size = 0;
@@ -144,31 +146,32 @@ static int find_word(const char *word, const char *const *words)
     return -1;
 }
 
-/* Gives whether the value suits the option. */
+/* Gives whether the value suits the option. A name that quotes keep in small letters is no option
+ * to Phoenix, and of two values it takes the last. */
 static bool set_option(struct parser *p, struct family_option option)
 {
     struct table_def *t = p->table;
-    bool *const flags[] = {&t->immutable, &t->store_nulls, &t->multi_tenant, &t->append_only};
-    int flag = find_word(
-        option.name, WORDS("IMMUTABLE_ROWS", "STORE_NULLS", "MULTI_TENANT", "APPEND_ONLY_SCHEMA"));
-    if (flag >= 0) {
-        *flags[flag] |= !strcasecmp(option.value, "true");
+    bool *flag = !strcmp(option.name, "IMMUTABLE_ROWS")       ? &t->immutable
+                 : !strcmp(option.name, "STORE_NULLS")        ? &t->store_nulls
+                 : !strcmp(option.name, "MULTI_TENANT")       ? &t->multi_tenant
+                 : !strcmp(option.name, "APPEND_ONLY_SCHEMA") ? &t->append_only
+                                                              : NULL;
+    if (flag) {
+        *flag = !strcasecmp(option.value, "true");
         return find_word(option.value, WORDS("true", "false")) >= 0;
     }
-    if (!strcasecmp(option.name, "SALT_BUCKETS"))
+    if (!strcmp(option.name, "SALT_BUCKETS"))
         return parse_count(option.value, KEY_MAX_SALT, &t->salt);
-    if (!strcasecmp(option.name, "COLUMN_ENCODED_BYTES"))
+    if (!strcmp(option.name, "COLUMN_ENCODED_BYTES"))
         return parse_count(option.value, 4, &t->qualifier_size) ||
                !strcasecmp(option.value, "NONE");
-    if (!strcasecmp(option.name, "IMMUTABLE_STORAGE_SCHEME")) {
+    if (!strcmp(option.name, "IMMUTABLE_STORAGE_SCHEME")) {
         t->scheme = 1 + find_word(option.value,
                                   WORDS("ONE_CELL_PER_COLUMN", "SINGLE_CELL_ARRAY_WITH_OFFSETS"));
         return t->scheme != SCHEME_UNSTATED;
     }
-    if (!strcasecmp(option.name, "DEFAULT_COLUMN_FAMILY"))
+    if (!strcmp(option.name, "DEFAULT_COLUMN_FAMILY"))
         t->default_family = option.value;
-    else if (!strcasecmp(option.name, "PHYSICAL_TABLE_NAME"))
-        t->physical_name = option.value;
     else
         *ARENA_PUSH(p->arena, t->options, t->option_count) = option;
     return true;
@@ -186,10 +189,23 @@ static int read_option(struct parser *p)
     struct column_def named = {0};
     if (read_column_name(p, &named) < 0 || expect(p, "=") < 0)
         return -1;
-    tokens_take(&p->in, "-");
+    const char *sign = tokens_take(&p->in, "-") ? "-" : "";
     if (p->in.at == p->in.end || p->in.at->kind == TOKEN_SYMBOL)
         return expected(p, "a value");
-    struct family_option option = {named.family, named.name, p->in.at->text};
+    /* A word keeps its letter case here, unlike anywhere else. */
+    const struct token *given = p->in.at;
+    struct bytes value = given->kind == TOKEN_WORD ? given->spelling : bytes_of_string(given->text);
+    struct family_option option = {
+        named.family, named.name,
+        arena_format(p->arena, "%s%.*s", sign, (int)value.len, value.data)};
+    if (!strcmp(option.name, "DEFAULT_COLUMN_FAMILY") && given->kind == TOKEN_QUOTED)
+        return fail(p, "Phoenix would keep the double quotes in the name of the "
+                       "DEFAULT_COLUMN_FAMILY; use single ones, or " CATALOG_ADVICE);
+    if (!strcmp(option.name, "PHYSICAL_TABLE_NAME"))
+        return fail(
+            p,
+            "with PHYSICAL_TABLE_NAME, only the catalog says where %s is stored; " CATALOG_ADVICE,
+            p->table->name);
     if (!strcmp(option.name, "TRANSACTION_PROVIDER") ||
         (!strcmp(option.name, "TRANSACTIONAL") && strcasecmp(option.value, "false") != 0))
         return fail(p, TRANSACTIONAL_MESSAGE, p->table->name);

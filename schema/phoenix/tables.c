@@ -155,6 +155,11 @@ static int finish(struct builder *b, const char *default_family)
         return fail(b, "Phoenix does not take both SALT_BUCKETS and SPLIT ON");
     if (add_family(b, phoenix->marker_family) < 0 || key_bind(&b->key, b->err) < 0)
         return -1;
+    for (size_t i = 0; i < b->def->option_count; i++) {
+        const struct family_option *option = &b->def->options[i];
+        if (option->family && !layout_find_family(b->layout, bytes_of_string(option->family)))
+            return fail(b, "it has no family %s to set %s for", option->family, option->name);
+    }
     layout_add_key(b->layout, &b->key, b->arena);
     phoenix->splits = b->def->splits;
     splits_pad_for_phoenix(&b->key, &phoenix->splits, b->arena);

@@ -1,9 +1,11 @@
 #include "schema/phoenix/tokens.h"
 
+#include "base/memory.h"
 #include "formats/number_syntax.h"
 
 #include <limits.h>
 #include <locale.h>
+#include <strings.h>
 #include <wchar.h>
 #include <wctype.h>
 
@@ -23,16 +25,31 @@ static void advance(struct lexer *l, size_t count)
     }
 }
 
-/* A line that starts with ! is a command to sqlline. */
+/* What nobody sees: spaces that come with pasted text, and the BOMs of files that were joined. */
+static size_t unseen_size(const char *at)
+{
+    static const char *const unseen[] = {"\u00A0", "\u2002", "\u200B", "\uFEFF"};
+    for (size_t i = 0; i < COUNT_OF(unseen); i++)
+        if (!strncmp(at, unseen[i], strlen(unseen[i])))
+            return strlen(unseen[i]);
+    return 0;
+}
+
+/* To sqlline, a line that starts with # is a comment, and one that starts with ! a command. */
 static int skip_comments(struct lexer *l, struct error *err)
 {
     for (;;) {
         advance(l, strspn(l->at, " \t\r\n\f"));
+        if (l->starts_line && (!strncasecmp(l->at, "!run", 4) || !strncasecmp(l->at, "!sql", 4)))
+            return error_set(
+                err, ERROR_USAGE,
+                "line %zu: hbulk does not follow %.4s; put the statements in its place", l->line,
+                l->at);
         if (!strncmp(l->at, "--", 2) || !strncmp(l->at, "//", 2) ||
-            (*l->at == '!' && l->starts_line)) {
+            ((*l->at == '!' || *l->at == '#') && l->starts_line)) {
             advance(l, strcspn(l->at, "\r\n"));
-        } else if (!strncmp(l->at, "\u00A0", 2)) {
-            advance(l, 2);
+        } else if (unseen_size(l->at)) {
+            advance(l, unseen_size(l->at));
         } else if (!strncmp(l->at, "/*", 2)) {
             const char *end = strstr(l->at + 2, "*/");
             if (!end)
@@ -118,7 +135,7 @@ static int read_token(struct lexer *l, enum token_kind *kind, struct error *err)
         size = number_size(at);
     } else if (is_letter(*at)) {
         *kind = TOKEN_WORD;
-        while (is_letter(at[size]) || is_digit((uint8_t)at[size]))
+        while ((is_letter(at[size]) || is_digit((uint8_t)at[size])) && !unseen_size(at + size))
             size++;
     }
     append_capitals(l, at, size);
@@ -140,7 +157,12 @@ int tokens_of(const char *text, struct arena *arena, struct tokens *out, struct 
         token.touches = l.at == before;
         token.line = l.line;
         l.text.len = 0;
+        const char *start = l.at;
         rc = rc < 0 ? rc : read_token(&l, &token.kind, err);
+        token.spelling = bytes_of(start, (size_t)(l.at - start));
+        if (rc == 0 && text_utf8_prefix(token.spelling) != token.spelling.len)
+            rc = error_set(err, ERROR_USAGE, "line %zu: %s is not UTF-8; save the file as UTF-8",
+                           token.line, text_quote(token.spelling).text);
         l.starts_line = false;
         token.text = arena_string(arena, buffer_string(&l.text));
         *ARENA_PUSH(arena, tokens, count) = token;
@@ -168,6 +190,13 @@ bool tokens_see(struct tokens in, const char *words)
     return tokens_take(&in, words);
 }
 
+bool tokens_see_any(struct tokens in, const char *const *choices)
+{
+    while (*choices && !tokens_see(in, *choices))
+        choices++;
+    return *choices;
+}
+
 const char *tokens_take_kind(struct tokens *in, enum token_kind kind)
 {
     return in->at < in->end && in->at->kind == kind ? in->at++->text : NULL;
@@ -182,9 +211,8 @@ struct tokens tokens_take_until(struct tokens *in, const char *const *stops)
 {
     const struct token *start = in->at;
     for (int depth = 0; in->at < in->end; in->at++) {
-        for (const char *const *stop = stops; depth <= 0 && *stop; stop++)
-            if (tokens_see(*in, *stop))
-                return (struct tokens){start, in->at};
+        if (depth <= 0 && tokens_see_any(*in, stops))
+            break;
         depth += tokens_see(*in, "(") + tokens_see(*in, "[");
         depth -= tokens_see(*in, ")") + tokens_see(*in, "]");
     }

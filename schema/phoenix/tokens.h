@@ -16,7 +16,8 @@ enum token_kind {
 
 struct token {
     enum token_kind kind;
-    const char *text; /* without quotes or escapes */
+    const char *text;      /* without quotes or escapes */
+    struct bytes spelling; /* as in the source, into which it points */
     size_t line;
     bool touches; /* the one before it */
 };
@@ -32,6 +33,9 @@ int tokens_of(const char *text, struct arena *arena, struct tokens *out, struct 
 /* Whether keywords and symbols, such as "NOT NULL" or "(", come next; the second takes them. */
 bool tokens_see(struct tokens in, const char *words);
 bool tokens_take(struct tokens *in, const char *words);
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+bool tokens_see_any(struct tokens in, const char *const *choices);
 
 /* The next token's text if it is of that kind, or a name; otherwise NULL, and it stays. */
 const char *tokens_take_kind(struct tokens *in, enum token_kind kind);

@@ -178,12 +178,90 @@ def test_value_that_no_index_key_can_hold_rejects_only_its_record(hbulk, options
         ("; CREATE VIEW v AS SELECT * FROM t; CREATE INDEX i ON v (a)", "index of a view"),
         ("; CREATE TABLE u (k INTEGER PRIMARY KEY)", "T, U; say which with --table"),
         ("/* unfinished", "never closed"),
+        ("; CRAETE INDEX i ON t (a)", 'starts with "CRAETE"'),
+        (";\n!run indexes.sql", "does not follow !run"),
+        (";\n# a change\nALTER TABLE t DROP COLUMN a", "SYSTEM.CATALOG"),
+        ("; UPSERT INTO t VALUES (1, 'x')\nALTER TABLE t DROP COLUMN a", "SYSTEM.CATALOG"),
+        ("; CREATE INDEX i ON t (a); ALTER INDEX i ON t ACTIVE COLUMN_ENCODED_BYTES=1", "ALTER"),
+        ("TTL=-1", "TTL"),
+        ("SALT_BUCKETS=-4", "SALT_BUCKETS"),
+        ("b.COMPRESSION='GZ'", "no family B"),
+        ('DEFAULT_COLUMN_FAMILY="cf"', "double quotes"),
+        ("PHYSICAL_TABLE_NAME=u", "SYSTEM.CATALOG"),
     ],
 )
 def test_what_cannot_be_written_exactly_is_refused(hbulk, rest, words):
     sql = f"CREATE TABLE t (k INTEGER PRIMARY KEY, a VARCHAR) {rest}"
     assert words in load(hbulk, sql, "k,a\n1,x\n", code=2).stderr
     assert not (hbulk.store / "data").exists()
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "\ufeffCREATE INDEX i ON t (a);",
+        "\u200bCREATE\u00a0INDEX i ON t (a);",
+        "# it's new\nCREATE INDEX i ON t (a);\n# that's all",
+        "CREATE INDEX i ON t (a); ALTER INDEX i ON t REBUILD;\n# CREATE LOCAL INDEX j ON t (a);",
+        "SHOW CREATE TABLE t; EXPLAIN DROP TABLE t; CREATE INDEX i ON t (a)",
+        "CREATE OR REPLACE FUNCTION f(VARCHAR) RETURNS VARCHAR AS 'F'; CREATE INDEX i ON t (a)",
+    ],
+)
+def test_no_index_hides_in_a_script(hbulk, rest):
+    load(hbulk, f"CREATE TABLE t (k INTEGER PRIMARY KEY, a VARCHAR);\n{rest}", "k,a\n1,x\n")
+    assert lines(hbulk, "I") == ["x,1"]
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("default_column_family=cf", "DEFAULT_COLUMN_FAMILY='cf'"),
+        ('"salt_buckets"=4', ""),
+        ("IMMUTABLE_ROWS=true, IMMUTABLE_ROWS=false", ""),
+    ],
+)
+def test_options_mean_what_they_do_to_phoenix(hbulk, written, meant):
+    for name, options in (("t", written), ("u", meant)):
+        sql = f"CREATE TABLE {name} (k INTEGER PRIMARY KEY, a VARCHAR) {options}"
+        load(hbulk, sql, "k,a\n1,x\n", "--timestamp", "1")
+    first, second = (hbulk("scan", name, "--format", "cells").stdout for name in "TU")
+    assert first and first == second
+
+
+def test_use_of_a_schema_implies_its_namespace(hbulk):
+    load(hbulk, "USE s; CREATE TABLE t (k INTEGER PRIMARY KEY, a VARCHAR)", "k,a\n1,x\n")
+    assert lines(hbulk, "S:T") == ["1,x"]
+
+
+def test_only_comments_may_be_in_another_encoding(hbulk):
+    sql = "-- café\nCREATE TABLE t (k INTEGER PRIMARY KEY, a VARCHAR DEFAULT 'café')"
+    schema = hbulk.write("s.sql", sql.encode("latin-1"))
+    refusal = hbulk("import", "-", "--phoenix", schema, stdin="k\n1\n", code=2).stderr
+    assert "line 2" in refusal and "UTF-8" in refusal
+
+
+def test_column_may_have_the_name_of_one_in_the_key(hbulk):
+    sql = "CREATE TABLE t (k INTEGER PRIMARY KEY, a.k VARCHAR)"
+    load(hbulk, sql, "k,a.k\n1,x\n")
+    load(hbulk, sql, "k\n2\n")
+    assert hbulk("scan", "T", "--format", "csv").stdout == "K,A.K\n1,x\n2,\n"
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ({"LINK_TYPE": 2, "COLUMN_FAMILY": "_IDX_T"}, "I is an index of a view"),
+        ({"TABLE_TYPE": "i", "DATA_TABLE_NAME": "T"}, "link T to its indexes"),
+    ],
+)
+def test_no_index_hides_in_a_catalog(hbulk, row, words):
+    rows = [
+        {"TABLE_NAME": "T", "TABLE_TYPE": "u", "SALT_BUCKETS": None, "COLUMN_COUNT": 1},
+        {"TABLE_NAME": "T", "COLUMN_NAME": "K", "DATA_TYPE": 4, "KEY_SEQ": 1},
+    ]
+    load(hbulk, json.dumps({"resultset": rows}), "k\n1\n")
+    rows.append({"TABLE_NAME": "I", **row})
+    assert words in load(hbulk, json.dumps({"resultset": rows}), "k\n2\n", code=2).stderr
 
 
 def test_script_is_read_as_phoenix_would_run_it(hbulk):
