@@ -173,6 +173,7 @@ static struct header_line search_lines(struct search *s)
     bool needed = header_is_needed(s->spec);
     struct header_line best = {0}, last = {0};
     size_t start = 0, alike = 0;
+    bool has_record = false;
     for (size_t number = 0; number < (needed ? MAX_TITLE_LINES : TELLING_LINES); number++) {
         size_t len = scan_first_line(bytes_after(s->text, start));
         if (!len)
@@ -185,7 +186,9 @@ static struct header_line search_lines(struct search *s)
         if (best.complete ? line.complete && line.width > best.width
                           : line.complete || !best.width || (line.found > best.found && !alike))
             best = line;
-        bool may_be_metadata = needed && best.found == 1 && best.width <= 2 &&
+        /* One name proves little, until a line of the same width seems to be its record. */
+        has_record = number > best.number && (has_record || line.width == best.width);
+        bool may_be_metadata = needed && best.found == 1 && (best.width <= 2 || !has_record) &&
                                number < best.number + MAX_METADATA_LINES;
         if (best.complete ? !may_be_metadata : !needed && may_be_record(s, &line, len))
             break;

@@ -227,3 +227,10 @@ def test_joined_files_do_not_share_the_first_preamble(hbulk, label):
     assert 'line 4: the preamble\'s "Station" comes again with another value' in refusal
     hbulk(*load, hbulk.write("in.csv", f"{first}{label}A\nday,v\n2,2\n"))
     assert hbulk.values("t") == {(b"A\x001", b"d:v"): b"1", (b"A\x002", b"d:v"): b"2"}
+
+
+def test_a_wide_title_that_holds_the_only_wanted_name_is_no_header(hbulk):
+    hbulk.write("in.csv", "Station,Heathrow,London\n\nstation,date,temp,rain\nEGLL,2020,5,0\n")
+    hbulk("import", "in.csv", "--table", "t", "--key", "station")
+    columns = {column: value for (_, column), value in hbulk.values("t").items()}
+    assert columns == {b"d:date": b"2020", b"d:temp": b"5", b"d:rain": b"0"}
