@@ -1,10 +1,11 @@
 #include "cli/read_request.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "cli/column_names.h"
 #include "formats/value_parser.h"
 #include "reader/filter/filter.h"
-#include "schema/phoenix/rows.h"
+#include "schema/phoenix/index.h"
 
 #include <strings.h>
 
@@ -59,6 +60,24 @@ static struct key_words key_option(struct call *call, const struct table_layout 
     return key_of(layout, words, count, &call->arena);
 }
 
+/* Through an index, a user still asks for values of the table's columns. */
+static int respell_for_index(const struct table_query *query, struct key_bounds *bounds,
+                             struct arena *arena, struct error *err)
+{
+    struct key_words *all[] = {&bounds->exact, &bounds->prefix, &bounds->start, &bounds->stop};
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        const char **words = ARENA_ARRAY(arena, const char *, all[i]->count);
+        for (size_t part = 0; part < all[i]->count; part++) {
+            words[part] = phoenix_index_word(query->table->layout, query->index, part,
+                                             all[i]->words[part], arena, err);
+            if (!words[part])
+                return -1;
+        }
+        all[i]->words = words;
+    }
+    return 0;
+}
+
 static int read_rows(struct read_request *r, struct call *call, bool in_key_order,
                      struct error *err)
 {
@@ -79,6 +98,9 @@ static int read_rows(struct read_request *r, struct call *call, bool in_key_orde
     };
     if (call->operand_count > 1 && !bounds.exact.count)
         return error_set(err, ERROR_USAGE, "a row's key cannot be empty");
+    if (r->query.index && layout->phoenix &&
+        respell_for_index(&r->query, &bounds, &call->arena, err) < 0)
+        return -1;
     r->query.scan.reverse = bounds.reverse;
     return key_ranges_find(layout, &bounds, &call->arena, &r->query.rows, err);
 }

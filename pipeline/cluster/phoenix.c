@@ -154,12 +154,10 @@ static int open_catalog(struct cluster *cluster, struct catalog *c, struct error
                      "the cluster has no SYSTEM.CATALOG, and so no Phoenix table");
 }
 
-/* The indexes of all of a table's views share one HBase table, to which each has a link. */
 static int check_no_view_index(struct cluster *cluster, const struct catalog *c,
                                const struct table_name *name, struct error *err)
 {
-    int space = (int)(strlen(name->full) - strlen(name->table));
-    const char *shared = arena_format(c->arena, "%.*s_IDX_%s", space, name->full, name->table);
+    const char *shared = phoenix_view_index_table(name, c->arena);
     struct existing_table table;
     struct catalog_rows all = {0};
     if (cluster_describe(cluster, shared, &table, err) < 0 ||

@@ -231,10 +231,10 @@ static int read_indexes(const struct catalog *c, yajl_val header, struct table_d
  * one table in HBase, and its own if the links were filtered out. */
 static int check_no_other_index(const struct catalog *c, const struct table_def *table)
 {
-    const char *shared = table->schema && table->is_mapped
-                             ? arena_format(c->arena, "%s:_IDX_%s", table->schema, table->name)
-                             : arena_format(c->arena, "_IDX_%s",
-                                            sql_full_name(table->schema, table->name, c->arena));
+    struct table_name name;
+    if (name_of_definition(table, c->arena, &name, c->err) < 0)
+        return -1;
+    const char *shared = phoenix_view_index_table(&name, c->arena);
     size_t own = 0;
     for (size_t i = 0; i < c->count; i++) {
         yajl_val row = c->rows[i];

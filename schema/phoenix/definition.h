@@ -8,7 +8,8 @@
 
 #define CATALOG_ADVICE                                                                          \
     "export its rows of SYSTEM.CATALOG as JSON (in sqlline: !outputformat json, then SELECT * " \
-    "FROM SYSTEM.CATALOG WHERE TABLE_NAME = 'T' OR DATA_TABLE_NAME = 'T') and give that file"
+    "FROM SYSTEM.CATALOG WHERE TABLE_NAME = 'T' OR DATA_TABLE_NAME = 'T' OR "                   \
+    "INSTR(COLUMN_FAMILY, '_IDX_') > 0) and give that file"
 
 /* For an index, a column of its table, with no type. */
 struct column_def {
@@ -68,6 +69,10 @@ int ddl_read(const struct phoenix_request *request, const char *text, struct are
              struct table_def *table, struct error *err);
 int catalog_read(const struct phoenix_request *request, const char *text, struct arena *arena,
                  struct table_def *table, struct error *err);
+
+/* Its name in HBase. */
+int name_of_definition(const struct table_def *table, struct arena *arena, struct table_name *name,
+                       struct error *err);
 
 struct table_layout *layout_of_definition(const struct table_def *table, struct arena *arena,
                                           struct error *err);

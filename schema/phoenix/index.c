@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "formats/java_double.h"
 #include "formats/sql_array.h"
+#include "formats/value_parser.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -36,6 +37,15 @@ static const struct column_layout *find_covered(const struct table_layout *layou
     return NULL;
 }
 
+/* NULL for a part of the row's key. */
+static const struct column_layout *find_source(const struct table_layout *layout,
+                                               const struct index_source *source)
+{
+    return source->kind == SOURCE_COLUMN
+               ? layout_find_column(layout, bytes_of_string(source->family), source->qualifier)
+               : NULL;
+}
+
 struct phoenix_indexer *phoenix_indexer_new(const struct table_layout *layout,
                                             const struct index_layout *index)
 {
@@ -49,11 +59,8 @@ struct phoenix_indexer *phoenix_indexer_new(const struct table_layout *layout,
     x->column_count = part_count + table->column_count;
     x->columns = ARENA_ARRAY(&x->arena, const struct column_layout *, x->column_count);
     for (size_t i = 0; i < part_count; i++) {
-        const struct index_source *source = &index->sources[i];
         x->pointers[i] = &x->fields[i];
-        if (source->kind == SOURCE_COLUMN)
-            x->columns[i] =
-                layout_find_column(layout, bytes_of_string(source->family), source->qualifier);
+        x->columns[i] = find_source(layout, &index->sources[i]);
     }
     for (size_t i = 0; i < table->column_count; i++)
         x->columns[part_count + i] = find_covered(layout, &table->columns[i]);
@@ -125,6 +132,13 @@ static bool to_decimal(struct sql_type type, struct bytes stored, struct value *
     return !fraction.unscaled || decimal_add(&out->decimal, &fraction, &out->decimal);
 }
 
+static bool converts(const struct index_layout *index, size_t part,
+                     const struct column_layout *column)
+{
+    return index->table->keys->parts[part].sql.type.kind == SQL_DECIMAL &&
+           column->sql.type.kind != SQL_DECIMAL;
+}
+
 static int set_part(struct phoenix_indexer *x, size_t part, struct slot_value found,
                     struct error *err)
 {
@@ -136,9 +150,8 @@ static int set_part(struct phoenix_indexer *x, size_t part, struct slot_value fo
     struct bytes stored =
         found.type == CELL_PUT ? bytes_of(found.data, found.len) : column->sql.fallback;
     x->fields[part] = value_of_string(TYPE_BYTES, stored);
-    bool converts = x->index->table->keys->parts[part].sql.type.kind == SQL_DECIMAL &&
-                    column->sql.type.kind != SQL_DECIMAL;
-    if (stored.len && converts && !to_decimal(column->sql.type, stored, &x->fields[part]))
+    if (stored.len && converts(x->index, part, column) &&
+        !to_decimal(column->sql.type, stored, &x->fields[part]))
         return refuse_value(column, stored, err);
     return 0;
 }
@@ -243,6 +256,30 @@ int phoenix_check_indexable(const struct phoenix_rows *rows, struct bytes key,
         if (try_key(layout, &layout->indexes[i], key, values, err) < 0)
             return -1;
     return 0;
+}
+
+const char *phoenix_index_word(const struct table_layout *layout, const struct index_layout *index,
+                               size_t part, const char *word, struct arena *arena,
+                               struct error *err)
+{
+    const struct column_layout *column =
+        part < index->table->keys->field_count ? find_source(layout, &index->sources[part]) : NULL;
+    if (!column || !converts(index, part, column))
+        return word;
+    const struct sql_type *type = &column->sql.type;
+    struct value value;
+    uint8_t bytes[VALUE_TEXT_MAX_SIZE + BYTES_SLACK];
+    const uint8_t *end = NULL;
+    if (value_parse_sql_word(type, word, arena, &value, err) == 0)
+        end = value.missing ? bytes : sql_store(bytes, type, &value, err);
+    if (!end) {
+        err->code = ERROR_USAGE;
+        error_wrap(err, "key field %s", column->field);
+        return NULL;
+    }
+    if (!to_decimal(*type, bytes_of(bytes, (size_t)(end - bytes)), &value))
+        return word; /* NULL is spelt alike in both */
+    return arena_format(arena, "%.*s", (int)(value_store_text(bytes, &value) - bytes), bytes);
 }
 
 bool phoenix_referred_row(const struct table_layout *layout, const struct index_layout *index,

@@ -1,4 +1,4 @@
-/* The entries of a global Phoenix index. schema/index.h is the way in for callers. */
+/* The entries of a global Phoenix index. Callers make them through schema/index.h. */
 #pragma once
 
 #include "schema/index_entry.h"
@@ -22,6 +22,13 @@ int phoenix_make_entry(struct phoenix_indexer *indexer, struct bytes key, struct
  * each column. Entries are made after the sort, when it is too late to reject a record. */
 int phoenix_check_indexable(const struct phoenix_rows *rows, struct bytes key,
                             const struct slot_value *values, struct error *err);
+
+/* An index holds nullable dates, booleans and numbers as decimals. Given a value of the table's
+ * column as a user types it, this spells it as that part of the index's key. NULL after
+ * ERROR_USAGE. */
+const char *phoenix_index_word(const struct table_layout *layout, const struct index_layout *index,
+                               size_t part, const char *word, struct arena *arena,
+                               struct error *err);
 
 bool phoenix_referred_row(const struct table_layout *layout, const struct index_layout *index,
                           const struct cell *cell, struct buffer *row);

@@ -11,6 +11,12 @@ const char *sql_full_name(const char *schema, const char *name, struct arena *ar
     return schema ? arena_format(arena, "%s.%s", schema, name) : name;
 }
 
+const char *phoenix_view_index_table(const struct table_name *table, struct arena *arena)
+{
+    int space = (int)(strlen(table->full) - strlen(table->table));
+    return arena_format(arena, "%.*s_IDX_%s", space, table->full, table->table);
+}
+
 /* As people type it: in quotes or not, and with the colon of its name in HBase. */
 static const char *plain_name(const char *name, struct arena *arena)
 {

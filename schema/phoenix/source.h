@@ -18,6 +18,10 @@ struct table_layout *phoenix_read_layout(const struct phoenix_request *request, 
 struct table_layout *phoenix_parse_layout(const struct phoenix_request *request, const char *text,
                                           struct arena *arena, struct error *err);
 
+/* The HBase table that the indexes of all a table's views share. In the catalog, each of them has
+ * a link to it. */
+const char *phoenix_view_index_table(const struct table_name *table, struct arena *arena);
+
 /* ERROR_USAGE, naming the first difference, unless the two would store every row in the same cells,
  * in the table and in all its indexes. The settings of families and the regions do not count. */
 int phoenix_check_same(const struct table_layout *stated, const struct table_layout *live,

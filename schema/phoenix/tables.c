@@ -23,15 +23,20 @@ struct builder {
 
 #define fail(b, ...) error_set((b)->err, ERROR_USAGE, __VA_ARGS__)
 
+int name_of_definition(const struct table_def *table, struct arena *arena, struct table_name *name,
+                       struct error *err)
+{
+    const char *text = table->physical_name ? table->physical_name : table->name;
+    if (table->schema)
+        text = arena_format(arena, "%s%c%s", table->schema, table->is_mapped ? ':' : '.', text);
+    return table_name_parse(text, arena, name, err);
+}
+
 static int begin(struct builder *b)
 {
-    const struct table_def *def = b->def;
     b->layout = ARENA_NEW(b->arena, struct table_layout);
     b->layout->phoenix = b->phoenix = ARENA_NEW(b->arena, struct phoenix_layout);
-    const char *name = def->physical_name ? def->physical_name : def->name;
-    if (def->schema)
-        name = arena_format(b->arena, "%s%c%s", def->schema, def->is_mapped ? ':' : '.', name);
-    return table_name_parse(name, b->arena, &b->layout->name, b->err);
+    return name_of_definition(b->def, b->arena, &b->layout->name, b->err);
 }
 
 static int add_family(struct builder *b, const char *name)

@@ -63,6 +63,29 @@ def test_reloading_keeps_the_index_true(hbulk):
     ]
 
 
+@pytest.mark.parametrize(
+    ("kind", "low", "high"),
+    [
+        ("FLOAT", "0.1", "0.2"),
+        ("DOUBLE", "2e23", "1e100"),
+        ("BOOLEAN", "false", "true"),
+        ("DATE", "1500-01-01", "2020-01-01"),
+        ("TIMESTAMP", "1969-12-31 23:59:59.000000001", "1969-12-31 23:59:59.000000002"),
+    ],
+)
+def test_index_is_asked_for_values_of_the_column(hbulk, kind, low, high):
+    sql = f"CREATE TABLE t (k INTEGER PRIMARY KEY, v {kind}); CREATE INDEX i ON t (v)"
+    load(hbulk, sql, f"k,v\n1,{low}\n2,{high}\n3,\n")
+
+    def keys(*args, command="scan"):
+        return [line[0] for line in lines(hbulk, "T", *args, "--index", "I", command=command)]
+
+    assert keys(low, command="get") == ["1"]
+    assert keys("--prefix", high) == ["2"]
+    assert keys("--start", low, "--stop", high) == ["1"]
+    assert '"soon"' in hbulk("get", "T", "soon", "--index", "I", code=2).stderr
+
+
 def test_job_cleans_fields_for_their_columns(hbulk):
     hbulk.write("jobs/s.sql", TABLE.format(""))
     job = """

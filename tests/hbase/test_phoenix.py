@@ -32,6 +32,7 @@ def export_catalog(hbase, hbulk, table):
     name = table.rpartition(".")[2]
     query = (
         f"SELECT * FROM SYSTEM.CATALOG WHERE TABLE_NAME = '{name}' OR DATA_TABLE_NAME = '{name}'"
+        " OR INSTR(COLUMN_FAMILY, '_IDX_') > 0"
     )
     rows = hbase.judge("Phoenix.export", query)
     (hbulk.folder / "catalog.json").write_text(json.dumps({"resultset": rows}))
@@ -192,3 +193,28 @@ def test_other_kinds_of_index_are_refused(hbase, hbulk, index, words):
     for schema in (ddl, export_catalog(hbase, hbulk, table)):
         refusal = hbulk("import", "-", "--phoenix", schema, stdin="k,a\n1,x\n", code=2).stderr
         assert f"{table}_I" in refusal and words in refusal
+
+
+def test_index_of_a_view_is_refused_from_the_catalog(hbase, hbulk):
+    table = "S." + hbase.new_name()
+    hbase.sql(
+        f"CREATE TABLE {table} (k INTEGER PRIMARY KEY, a VARCHAR)",
+        f"CREATE VIEW {table}_V AS SELECT * FROM {table} WHERE k = 1",
+        f"CREATE INDEX OF_VIEW ON {table}_V (a)",
+    )
+    catalog = export_catalog(hbase, hbulk, table)
+    refusal = hbulk("import", "-", "--phoenix", catalog, stdin="k,a\n1,x\n", code=2).stderr
+    assert "OF_VIEW is an index of a view" in refusal
+
+
+def test_unquoted_default_family_keeps_its_case(hbase, hbulk):
+    table = hbase.new_name()
+    ddl = create(
+        hbase,
+        hbulk,
+        f"CREATE TABLE {table} (k INTEGER PRIMARY KEY, a VARCHAR, b.k VARCHAR) "
+        'default_column_family=cf, "salt_buckets"=4',
+    )
+    hbulk.write("in.csv", "k,a,b.k\n1,x,y\n")
+    build_and_load(hbase, hbulk, "in.csv", "--phoenix", ddl)
+    assert hbase.sql(f"SELECT a, b.k FROM {table} WHERE k = 1") == [("x", "y")]
