@@ -1,9 +1,9 @@
-/* A parser of our own, since a general one spends its time on what these files repeat: the same
- * members in the same order, line after line. Each path met becomes a node that remembers which
- * member came after it, so the usual member costs one comparison with `"name":` and no look-up.
+/* yajl parses, and its callbacks follow a tree of the paths met so far. These files repeat the same
+ * members in the same order, so each node remembers which came after it, and the usual member costs
+ * one comparison and no look-up.
  *
- * The line end that follows the text is no part of any token, so every loop stops there without a
- * check on the length. Parsing functions give where they stopped, or NULL after setting `why`. */
+ * To yajl the good lines are one stream of objects. A bad line leaves it in the middle of
+ * something, so the next gets a new handle. Callbacks give false after setting `why`. */
 #include "mapper/input/jsonl.h"
 
 #include "base/text.h"
@@ -13,17 +13,29 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <yajl/yajl_parse.h>
 
 /* Paths that nothing wants are remembered only for speed, and only while they take little room. */
 #define SPARE_MEMORY MIB
+#define TOO_MANY_PATHS "the input has too many different paths; name the wanted ones in the job"
 
 struct node {
     struct bytes path;
-    struct bytes key; /* as it was first written, from its opening quote through the colon */
-    size_t column;    /* or NO_COLUMN */
-    bool leads_on;    /* a column of the spec lies below it */
-    bool is_open;     /* it has no column above it, so any value at or below it is wanted too */
-    struct node *first, *next; /* guesses: its first member, and the one after it */
+    struct bytes name; /* of a member; empty for an element */
+    size_t place;      /* of an element, from 1; 0 for a member */
+    size_t column;     /* or NO_COLUMN */
+    bool leads_on;     /* a column of the spec lies below it */
+    bool is_open;      /* it has no column above it, so any value at or below it is wanted too */
+    struct node *first, *next; /* guesses: its first child, and the one after it */
+};
+
+/* An object or array that has begun and not ended. */
+struct level {
+    struct node *node;   /* NULL if it is not wanted */
+    struct node **guess; /* at its next child; NULL if none is wanted */
+    struct node *child;  /* the one being read, or NULL */
+    size_t start;        /* in the line */
+    size_t place;        /* of its next element; 0 in an object */
 };
 
 struct jsonl {
@@ -38,141 +50,26 @@ struct jsonl {
     size_t column_count;
     size_t *places;
 
+    yajl_handle parser;
+    struct level levels[1 + MAX_JSON_DEPTH], *level; /* the first stands for the line */
     struct bytes line;
     struct rejection *why;
     struct buffer unescaped, path, fold;
 };
 
-static const uint8_t *parse_value(struct jsonl *j, const uint8_t *at, struct node *node, int depth);
-
-static const uint8_t *expected(struct jsonl *j, const uint8_t *at, const char *what)
-{
-    struct bytes rest = bytes_after(j->line, (size_t)(at - j->line.data));
-    rest.len = size_min(rest.len, 24);
-    j->why->column = NULL;
-    snprintf(j->why->reason, sizeof j->why->reason,
-             "not a line of JSON: expected %s at byte %zu, but found %s", what,
-             (size_t)(at - j->line.data) + 1,
-             rest.len ? text_quote(rest).text : "the end of the line");
-    return NULL;
-}
-
-static const uint8_t *refuse(struct jsonl *j, const char *column, const char *reason)
+static bool refuse(struct jsonl *j, const char *column, const char *reason)
 {
     j->why->column = column;
     snprintf(j->why->reason, sizeof j->why->reason, "%s", reason);
-    return NULL;
+    return false;
 }
 
-static inline const uint8_t *skip_blanks(const uint8_t *at)
+static bool refuse_syntax(struct jsonl *j, size_t offset, const char *what)
 {
-    while (*at <= ' ' && is_blank(*at))
-        at++;
-    return at;
-}
-
-static inline bool is_digit(uint8_t byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
-/* The first quote, backslash or control character. */
-static inline const uint8_t *find_special(const uint8_t *at)
-{
-    const uint64_t ones = 0x0101010101010101U;
-    for (;; at += 8) {
-        uint64_t word = load_le64(at);
-        uint64_t found =
-            ((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones) | (word - ones * ' ');
-        found &= ~word & ones * 0x80;
-        if (found)
-            return at + __builtin_ctzll(found) / 8;
-    }
-}
-
-/* The code of the \uXXXX at `at`, or -1. */
-static int32_t read_code(const uint8_t *at)
-{
-    if (at[0] != '\\' || at[1] != 'u')
-        return -1;
-    char digits[5] = {0};
-    memcpy(digits, at + 2, 4);
-    return strspn(digits, "0123456789abcdefABCDEF") == 4 ? (int32_t)strtol(digits, NULL, 16) : -1;
-}
-
-static void append_utf8(struct buffer *out, uint32_t code)
-{
-    static const uint8_t lead[] = {0, 0xC0, 0xE0, 0xF0};
-    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    buffer_append_byte(out, (uint8_t)(lead[more] | code >> 6 * more));
-    while (more-- > 0)
-        buffer_append_byte(out, (uint8_t)(0x80 | (code >> 6 * more & 0x3F)));
-}
-
-static const uint8_t *parse_escape(struct jsonl *j, const uint8_t *at)
-{
-    static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
-    const char *letter = memchr(letters, at[1], sizeof letters - 1);
-    if (letter) {
-        buffer_append_byte(&j->unescaped, (uint8_t)meanings[letter - letters]);
-        return at + 2;
-    }
-    int32_t code = read_code(at);
-    if (code < 0)
-        return expected(j, at, "an escape such as \\n or \\u00e9");
-    if (code >= 0xD800 && code <= 0xDFFF) {
-        int32_t low = read_code(at + 6);
-        if (code > 0xDBFF || low < 0xDC00 || low > 0xDFFF)
-            return expected(j, at, "both halves of a surrogate pair");
-        code = 0x10000 + ((code - 0xD800) << 10) + (low - 0xDC00);
-        at += 6;
-    }
-    append_utf8(&j->unescaped, (uint32_t)code);
-    return at + 6;
-}
-
-static const uint8_t *parse_escaped(struct jsonl *j, const uint8_t *at, struct bytes *text)
-{
-    size_t start = j->unescaped.len;
-    for (;;) {
-        const uint8_t *special = find_special(at);
-        buffer_append(&j->unescaped, bytes_of(at, (size_t)(special - at)));
-        if (*special == '"') {
-            *text = bytes_after(buffer_bytes(&j->unescaped), start);
-            return special + 1;
-        }
-        at = *special == '\\' ? parse_escape(j, special) : expected(j, special, "a closing quote");
-        if (!at)
-            return NULL;
-    }
-}
-
-/* `at` is just after the opening quote. */
-static inline const uint8_t *parse_string(struct jsonl *j, const uint8_t *at, struct bytes *text)
-{
-    const uint8_t *end = find_special(at);
-    *text = bytes_of(at, (size_t)(end - at));
-    return *end == '"' ? end + 1 : parse_escaped(j, at, text);
-}
-
-static inline const uint8_t *parse_digits(struct jsonl *j, const uint8_t *at)
-{
-    if (!is_digit(*at))
-        return expected(j, at, "a value");
-    while (is_digit(*++at))
-        ;
-    return at;
-}
-
-static inline const uint8_t *parse_number(struct jsonl *j, const uint8_t *at)
-{
-    at += *at == '-';
-    at = *at == '0' ? at + 1 : parse_digits(j, at);
-    if (at && *at == '.')
-        at = parse_digits(j, at + 1);
-    if (at && (*at | 0x20) == 'e')
-        at = parse_digits(j, at + 1 + (at[1] == '+' || at[1] == '-'));
-    return at;
+    j->why->column = NULL;
+    snprintf(j->why->reason, sizeof j->why->reason, "not a line of JSON: near byte %zu: %.*s",
+             size_min(offset + 1, j->line.len), (int)strcspn(what, "\n"), what);
+    return false;
 }
 
 static size_t add_column(struct jsonl *j, const char *name)
@@ -185,32 +82,35 @@ static size_t add_column(struct jsonl *j, const char *name)
 
 /* The node for a member or element of `parent`, or NULL if nothing there is wanted. */
 static struct node *find_child(struct jsonl *j, struct node *parent, struct bytes name,
-                               struct bytes key)
+                               size_t place)
 {
-    /* The parent's address keeps {"a.b": ...} apart from {"a": {"b": ...}}. */
-    buffer_assign(&j->path, bytes_of(&parent, sizeof(void *)));
+    /* These keep {"a.0": 1}, {"a": {"0": 1}} and {"a": [1]} apart. */
+    const uintptr_t origin[] = {(uintptr_t)parent, place};
+    buffer_assign(&j->path, bytes_of(origin, sizeof origin));
     buffer_append(&j->path, parent->path);
     if (parent != &j->root)
         buffer_append_byte(&j->path, '.');
     buffer_append(&j->path, name);
+    if (place)
+        buffer_printf(&j->path, "%zu", place - 1);
     size_t number = name_table_find(&j->known, buffer_bytes(&j->path));
     if (number != NAME_UNKNOWN)
         return j->nodes[number];
 
-    struct bytes path = bytes_after(buffer_bytes(&j->path), sizeof(void *));
+    struct bytes path = bytes_after(buffer_bytes(&j->path), sizeof origin);
     struct bytes folded = name_fold(&j->fold, path);
-    struct node node = {.column = name_table_find(&j->named, path)};
+    struct node node = {.place = place, .column = name_table_find(&j->named, path)};
     if (node.column == NAME_UNKNOWN)
         node.column = name_table_find(&j->named_folded, folded);
     node.column = node.column < j->column_count ? node.column : NO_COLUMN;
     node.leads_on = name_table_find(&j->prefixes, folded) != NAME_UNKNOWN;
-    node.is_open = parent->is_open && node.column == NO_COLUMN && *key.data == '"';
+    node.is_open = parent->is_open && node.column == NO_COLUMN && !place;
     if (node.column == NO_COLUMN && !node.leads_on && !node.is_open && j->arena.size > SPARE_MEMORY)
         return NULL;
 
     struct bytes identity = arena_bytes(&j->arena, buffer_bytes(&j->path));
-    node.path = bytes_after(identity, sizeof(void *));
-    node.key = arena_bytes(&j->arena, key);
+    node.path = bytes_after(identity, sizeof origin);
+    node.name = bytes_after(identity, identity.len - name.len);
     struct node *made = ARENA_NEW(&j->arena, struct node);
     *made = node;
     name_table_add(&j->known, &j->arena, identity, j->node_count);
@@ -218,89 +118,31 @@ static struct node *find_child(struct jsonl *j, struct node *parent, struct byte
     return made;
 }
 
-static inline bool key_follows(const struct jsonl *j, const uint8_t *at, struct bytes key)
+static inline bool step_to_child(struct jsonl *j, struct bytes name, size_t place)
 {
-    if (key.len > 16)
-        return key.len <= (size_t)(j->line.data + j->line.len - at) &&
-               !memcmp(at, key.data, key.len);
-    uint64_t low = load_le64(at) ^ load_le64(key.data),
-             high = load_le64(at + 8) ^ load_le64(key.data + 8);
-    return key.len <= 8 ? !(low << (64 - 8 * key.len)) : !(low | high << (128 - 8 * key.len));
-}
-
-/* Reads a name and its colon the slow way, and sets `child` to its node if it has one. */
-static const uint8_t *parse_key(struct jsonl *j, const uint8_t *start, struct node *parent,
-                                struct node **child)
-{
-    struct bytes name;
-    const uint8_t *at = *start == '"' ? parse_string(j, start + 1, &name)
-                                      : expected(j, start, "a name in double quotes");
-    if (!at)
-        return NULL;
-    at = skip_blanks(at);
-    if (*at++ != ':')
-        return expected(j, at - 1, "a colon");
-    if (parent && parent->is_open && j->node_count >= 2 * (size_t)MAX_FIELDS)
-        return refuse(j, NULL,
-                      "the input has too many different paths; name the wanted ones in the job");
-    *child = parent ? find_child(j, parent, name, bytes_of(start, (size_t)(at - start))) : NULL;
-    return at;
-}
-
-/* `node` is NULL where values are only checked. */
-static const uint8_t *parse_object(struct jsonl *j, const uint8_t *at, struct node *node, int depth)
-{
-    struct node *nothing = NULL, **guess = node ? &node->first : &nothing;
-    at = skip_blanks(at + 1);
-    if (*at == '}')
-        return at + 1;
-    for (;;) {
-        struct node *child = *guess;
-        if (child && key_follows(j, at, child->key))
-            at += child->key.len;
-        else if (!(at = parse_key(j, at, node, &child)))
-            return NULL;
-        else if (child && *child->key.data == '"')
-            *guess = child;
-        guess = child ? &child->next : guess;
-        if (!(at = parse_value(j, skip_blanks(at), child, depth)))
-            return NULL;
-        at = skip_blanks(at);
-        if (*at != ',')
-            return *at == '}' ? at + 1 : expected(j, at, "a comma or }");
-        at = skip_blanks(at + 1);
+    struct level *level = j->level;
+    if (!level->guess)
+        return true;
+    struct node *child = *level->guess;
+    if (!child || child->place != place || !bytes_equal(child->name, name)) {
+        if (!place && level->node->is_open && j->node_count >= 2 * (size_t)MAX_FIELDS)
+            return refuse(j, NULL, TOO_MANY_PATHS);
+        child = find_child(j, level->node, name, place);
     }
-}
-
-static const uint8_t *parse_array(struct jsonl *j, const uint8_t *at, struct node *node, int depth)
-{
-    at = skip_blanks(at + 1);
-    if (*at == ']')
-        return at + 1;
-    for (size_t i = 0;; i++) {
-        struct node *child = NULL;
-        if (node) {
-            char place[24];
-            snprintf(place, sizeof place, "%zu", i);
-            child = find_child(j, node, bytes_of_string(place), bytes_of("[", 1));
-        }
-        if (!(at = parse_value(j, at, child, depth)))
-            return NULL;
-        at = skip_blanks(at);
-        if (*at != ',')
-            return *at == ']' ? at + 1 : expected(j, at, "a comma or ]");
-        at = skip_blanks(at + 1);
+    if (child) {
+        *level->guess = child;
+        level->guess = &child->next;
     }
+    level->child = child;
+    return true;
 }
 
-static const uint8_t *parse_container(struct jsonl *j, const uint8_t *at, struct node *node,
-                                      int depth)
+/* The node of the value that starts now, or NULL. A member's was found by its name. */
+static inline struct node *begin_value(struct jsonl *j)
 {
-    if (depth >= MAX_JSON_DEPTH)
-        return refuse(j, NULL, "objects and arrays lie more than 64 deep");
-    if (*at == '[')
-        return parse_array(j, at, node && node->leads_on ? node : NULL, depth + 1);
-    return parse_object(j, at, node && (node->leads_on || node->is_open) ? node : NULL, depth + 1);
+    if (j->level->place)
+        step_to_child(j, bytes_of("", 0), j->level->place++);
+    return j->level->child;
 }
 
 /* Gives a column to a path that the spec does not name. */
@@ -312,53 +154,153 @@ static bool open_column(struct jsonl *j, struct node *node)
     if (node->column != NAME_UNKNOWN)
         return true;
     if (j->column_count >= MAX_FIELDS)
-        return refuse(j, NULL,
-                      "the input has too many different paths; name the wanted ones in the job");
+        return refuse(j, NULL, TOO_MANY_PATHS);
     node->column = add_column(j, (const char *)node->path.data);
     name_table_add(&j->opened, &j->arena, node->path, node->column);
     return true;
 }
 
-static inline const uint8_t *parse_unquoted(struct jsonl *j, const uint8_t *at, struct node *node,
-                                            int depth)
+static inline bool take_value(struct jsonl *j, struct node *node, struct raw_field value)
 {
-    if (*at <= '9')
-        return parse_number(j, at);
-    if (*at == '{' || *at == '[')
-        return parse_container(j, at, node, depth);
-    if (!memcmp(at, "true", 4))
-        return at + 4;
-    return !memcmp(at, "false", 5) ? at + 5 : expected(j, at, "a value");
+    if (!node || (node->column == NO_COLUMN && !node->is_open))
+        return true;
+    if (node->column == NO_COLUMN && !open_column(j, node))
+        return false;
+    if (j->fields[node->column].form != FIELD_ABSENT)
+        return refuse(j, j->columns[node->column], "the record has it twice");
+    j->fields[node->column] = value;
+    return true;
 }
 
-static inline __attribute__((always_inline)) const uint8_t *
-parse_value(struct jsonl *j, const uint8_t *at, struct node *node, int depth)
+/* The last `len` bytes that were parsed. */
+static struct raw_field just_parsed(const struct jsonl *j, size_t len)
 {
-    const uint8_t *end;
-    struct bytes text = {at, 0};
-    if (*at == '"') {
-        end = parse_string(j, at + 1, &text);
-    } else if (*at == 'n' && !memcmp(at, "null", 4)) {
-        end = at + 4;
-    } else {
-        end = parse_unquoted(j, at, node, depth);
-        text.len = end ? (size_t)(end - at) : 0;
+    const uint8_t *end = j->line.data + yajl_get_bytes_consumed(j->parser);
+    return field_of(bytes_of(end - len, len), FIELD_BARE);
+}
+
+static int on_null(void *j)
+{
+    return take_value(j, begin_value(j), just_parsed(j, 0));
+}
+
+static int on_boolean(void *j, int value)
+{
+    return take_value(j, begin_value(j), just_parsed(j, strlen(value ? "true" : "false")));
+}
+
+static int on_number(void *j, const char *text, size_t len)
+{
+    return take_value(j, begin_value(j), field_of(bytes_of(text, len), FIELD_BARE));
+}
+
+static int on_string(void *context, const unsigned char *text, size_t len)
+{
+    struct jsonl *j = context;
+    /* One that had escapes is not in the line, but in a buffer that the next overwrites. */
+    if ((uintptr_t)text - (uintptr_t)j->line.data >= j->line.len)
+        text = memcpy(buffer_extend(&j->unescaped, len), text, len);
+    return take_value(j, begin_value(j), field_of(bytes_of(text, len), FIELD_QUOTED));
+}
+
+static int on_name(void *j, const unsigned char *name, size_t len)
+{
+    return step_to_child(j, bytes_of(name, len), 0);
+}
+
+static bool begin_level(struct jsonl *j, bool is_array)
+{
+    if (j->level == &j->levels[MAX_JSON_DEPTH])
+        return refuse(j, NULL, "objects and arrays lie more than 64 deep");
+    struct node *node = begin_value(j);
+    bool wants_children = node && (node->leads_on || (node->is_open && !is_array));
+    *++j->level = (struct level){.node = node,
+                                 .guess = wants_children ? &node->first : NULL,
+                                 .start = yajl_get_bytes_consumed(j->parser) - 1,
+                                 .place = is_array};
+    return true;
+}
+
+static int on_object(void *j)
+{
+    return begin_level(j, false);
+}
+
+static int on_array(void *j)
+{
+    return begin_level(j, true);
+}
+
+static int on_end(void *context)
+{
+    struct jsonl *j = context;
+    const struct level *ended = j->level--;
+    size_t end = yajl_get_bytes_consumed(j->parser);
+    if (j->level == j->levels)
+        return !trim_blanks(bytes_after(j->line, end)).len ||
+               refuse_syntax(j, end, "more follows the object");
+    if (ended->node && ended->node->is_open && !ended->place)
+        return true; /* its members are the columns */
+    return take_value(j, ended->node, just_parsed(j, end - ended->start));
+}
+
+static void restart(struct jsonl *j)
+{
+    static const yajl_callbacks callbacks = {
+        .yajl_null = on_null,
+        .yajl_boolean = on_boolean,
+        .yajl_number = on_number,
+        .yajl_string = on_string,
+        .yajl_map_key = on_name,
+        .yajl_start_map = on_object,
+        .yajl_end_map = on_end,
+        .yajl_start_array = on_array,
+        .yajl_end_array = on_end,
+    };
+    if (j->parser)
+        yajl_free(j->parser);
+    j->parser = yajl_alloc(&callbacks, NULL, j);
+    yajl_config(j->parser, yajl_allow_multiple_values, 1);
+    yajl_config(j->parser, yajl_dont_validate_strings, 1);
+    j->level = j->levels;
+    j->level->child = &j->root;
+}
+
+/* Whether `at` starts \uD and one of these digits. The line end stops it from reading further. */
+static bool is_surrogate(const uint8_t *at, const char *digits)
+{
+    return at[0] == '\\' && at[1] == 'u' && (at[2] | 0x20) == 'd' && at[3] && strchr(digits, at[3]);
+}
+
+/* What yajl would let pass. It takes two more characters for blanks than JSON does; and it turns a
+ * lone surrogate into other text and loses its place in the string, so it must never see one. */
+static bool check_ahead(struct jsonl *j)
+{
+    const uint8_t *start = j->line.data, *end = start + j->line.len, *at;
+    if ((at = memchr(start, '\f', j->line.len)) || (at = memchr(start, '\v', j->line.len)))
+        return refuse_syntax(j, (size_t)(at - start), "a control character");
+    for (at = start; at < end && (at = memchr(at, '\\', (size_t)(end - at))); at += 2) {
+        if (is_surrogate(at, "89abAB") && end - at > 6 && is_surrogate(at + 6, "cdefCDEF"))
+            at += 6;
+        else if (is_surrogate(at, "89abcdefABCDEF"))
+            return refuse_syntax(j, (size_t)(at - start), "only one half of a surrogate pair");
     }
-    if (!end || !node)
-        return end;
-    if (node->column == NO_COLUMN) {
-        if (!node->is_open || *at == '{')
-            return end;
-        if (!open_column(j, node))
-            return NULL;
+    return bytes_has_prefix(trim_blanks(j->line), bytes_of("{", 1)) ||
+           refuse_syntax(j, 0, "expected one whole object, starting with {");
+}
+
+static bool parse_line(struct jsonl *j)
+{
+    yajl_status status = yajl_parse(j->parser, j->line.data, j->line.len);
+    if (status == yajl_status_ok)
+        return j->level == j->levels ||
+               refuse_syntax(j, j->line.len, "the line ends before its object does");
+    if (status == yajl_status_error) {
+        unsigned char *message = yajl_get_error(j->parser, 0, NULL, 0);
+        refuse_syntax(j, yajl_get_bytes_consumed(j->parser), (const char *)message);
+        yajl_free_error(j->parser, message);
     }
-    if (*at == '{' && node->is_open)
-        return end;
-    struct raw_field *field = &j->fields[node->column];
-    if (field->form != FIELD_ABSENT)
-        return refuse(j, j->columns[node->column], "the record has it twice");
-    *field = field_of(text, *at == '"' ? FIELD_QUOTED : FIELD_BARE);
-    return end;
+    return false;
 }
 
 const struct raw_field *jsonl_split(struct jsonl *j, struct bytes line, struct rejection *why)
@@ -370,13 +312,10 @@ const struct raw_field *jsonl_split(struct jsonl *j, struct bytes line, struct r
     j->why = why;
     j->unescaped.len = 0;
     buffer_reserve(&j->unescaped, line.len); /* so that it never moves */
-
-    const uint8_t *at = skip_blanks(line.data);
-    at = *at == '{' ? parse_object(j, at, &j->root, 1)
-                    : expected(j, at, "one whole object, starting with {");
-    if (at && (at = skip_blanks(at)) != line.data + line.len)
-        at = expected(j, at, "the end of the line");
-    return at ? j->fields : NULL;
+    if (check_ahead(j) && parse_line(j))
+        return j->fields;
+    restart(j);
+    return NULL;
 }
 
 static void want_column(struct jsonl *j, size_t index)
@@ -401,6 +340,8 @@ struct jsonl *jsonl_new(const struct input_spec *spec)
 {
     struct jsonl *j = NEW(struct jsonl);
     j->spec = spec;
+    restart(j);
+    j->root.leads_on = true;
     j->root.is_open = spec->all_columns;
     j->places = ARENA_ARRAY(&j->arena, size_t, spec->column_count);
     j->fields = NEW(struct raw_field);
@@ -413,6 +354,7 @@ void jsonl_free(struct jsonl *j)
 {
     if (!j)
         return;
+    yajl_free(j->parser);
     free(j->nodes);
     free(j->columns);
     free(j->fields);

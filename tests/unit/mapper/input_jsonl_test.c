@@ -1,5 +1,6 @@
 #include "tests/unit/mapper/input_support.h"
 
+#include <stdio.h>
 #include <yajl/yajl_tree.h>
 
 Test(input_jsonl, paths_reach_into_objects_and_arrays)
@@ -27,15 +28,53 @@ Test(input_jsonl, bad_lines_say_what_is_wrong)
 {
     struct trial trial = {.spec = {INPUT_JSONL, COLUMNS(WANT("id"))}};
     expect_failure("{\"id\":1}\n{\"id\":1,}\n", trial,
-                   "line 2: not a line of JSON: expected a name");
+                   "line 2: not a line of JSON: near byte 9: parse error: invalid object key");
     expect_failure("[{\"id\":1}]\n", trial, "one whole object");
-    expect_failure("{\"id\":\"a\n\"}\n", trial, "a closing quote at byte 9, but found the end");
+    expect_failure("{\"id\":\"a\n\"}\n", trial, "byte 8: the line ends before its object does");
     expect_failure("{\"id\":\"\\ud83d\"}\n", trial, "surrogate");
     expect_failure("{\"id\":1,\"id\":2}\n", trial, "column id: the record has it twice");
 
     char deep[2 * MAX_JSON_DEPTH] = "{\"a\":";
     memset(deep + strlen(deep), '[', MAX_JSON_DEPTH);
     expect_failure(deep, trial, "more than 64 deep");
+}
+
+static const struct raw_field *split(struct jsonl *jsonl, const char *text, struct rejection *why)
+{
+    static char line[128 + BYTES_SLACK];
+    return jsonl_split(jsonl, bytes_of(line, (size_t)sprintf(line, "%s\n", text) - 1), why);
+}
+
+Test(input_jsonl, a_bad_line_leaves_nothing_for_the_next)
+{
+    static const char *const cases[][2] = {
+        {"{\"a\":\"open", "ends before"},
+        {"{\"a\":[12", "ends before"},
+        {"{\"a\":tr", "ends before"},
+        {"{\"a\":1}\"open", "more follows"},
+        {"{\"a\":1} {\"b\":2}", "more follows"},
+        {"{\"a\":1}2", "more follows"},
+        {"{\"a\":01}", "not a line of JSON"},
+        {"{\"a\":\f1}", "control character"},
+        {"{\"a\":[],\"a\":{}}", "twice"},
+        {"{\"a\":\"\\udc00\"}", "surrogate"},
+        {"{\"a\":\"\\uD83D\\u0041\"}", "surrogate"},
+        {"{\"unwanted\":\"\\ud83d\\\\u\"}", "surrogate"},
+        {"{\"\\ud83d\":1}", "surrogate"},
+    };
+    const struct input_spec spec = {INPUT_JSONL, COLUMNS(WANT("a"), WANT("b.1"))};
+    struct jsonl *jsonl = jsonl_new(&spec);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct rejection why = {0};
+        cr_assert_null(split(jsonl, cases[i][0], &why), "%s", cases[i][0]);
+        cr_assert(strstr(why.reason, cases[i][1]), "%s: %s", cases[i][0], why.reason);
+        const struct raw_field *fields =
+            split(jsonl, "{\"a\":\"\\\\ud83d\",\"b\":[false,\"\\t\"]} ", &why);
+        cr_assert_not_null(fields, "after %s: %s", cases[i][0], why.reason);
+        cr_assert(bytes_equal(field_bytes(fields[0]), bytes_of_string("\\ud83d")));
+        cr_assert(bytes_equal(field_bytes(fields[1]), bytes_of_string("\t")));
+    }
+    jsonl_free(jsonl);
 }
 
 /* The same parser takes all the lines, so its guesses at the next member are often wrong. */
