@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import live
+import nightly
 import runs
 from inputs import BENCH
 from runs import HOURLY, Run, duckdb, load
@@ -93,9 +94,14 @@ CASES: dict[str, Case] = {
     "blobs": Case(load("blobs", *BLOBS), faster={"synced-copy": 0.8}),
     "verify": Case(runs.verify, faster={"hbase-reader": 3}, within={"hourly": 1}),
     "scan": Case(runs.scan_to_csv, within={"hourly": 1}),
+    "compact": Case(runs.compact, within={"hourly": 1}),
     "small": Case(load("small.csv", *HOURLY, quick=True), max_ms=50),
     "get": Case(runs.get(from_disk=False), max_ms=5),
     "get-cold": Case(runs.get(from_disk=True), max_ms=10),
+    "load-10": Case(nightly.load_after(10)),
+    "load-3650": Case(nightly.load_after(3650), within={"load-10": 2}),
+    "get-10": Case(nightly.get_after(10)),
+    "get-3650": Case(nightly.get_after(3650), within={"get-10": 2}),
     # Ten times the rows, so 15 times the time is 1.5 times the time for each row.
     "tenfold": Case(
         load("tenfold.csv", *HOURLY, "--memory", "1G"), within={"hourly": 15}, max_mib=1024

@@ -85,6 +85,18 @@ def scan_to_csv(bench: Bench) -> Timing:
     return typical(lambda: timed(command, keep_output=False), bench.repeats)
 
 
+def compact(bench: Bench) -> Timing:
+    """The hourly table and a small load on top, into one file."""
+
+    def once() -> Timing:
+        store = fresh(bench.scratch / "out")
+        for name in ("hourly.csv", "small.csv"):
+            timed([HBULK, "import", bench.inputs[name].path, *HOURLY, "--store", store])
+        return timed([HBULK, "table", "compact", "t", "--store", store])
+
+    return typical(once, bench.repeats)
+
+
 def get(from_disk: bool) -> Run:
     """One row, by a new process; if `from_disk`, with none of the store in the page cache."""
 
