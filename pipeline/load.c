@@ -60,10 +60,13 @@ static int prepare(struct store *store, const struct load_options *options,
 static int plan(struct install *install, struct store *store, const struct load_options *options,
                 struct load_result *result, struct error *err)
 {
+    struct load_destination *to = options->destination;
     int rc = install_plan(install, store, options->replace, result, err);
-    if (options->destination && options->destination->takes_repeats)
+    if (rc == 0 && to && result->status == LOAD_REPEATED)
+        rc = to->wants_repeat(to, &result->manifest, err);
+    if (rc > 0)
         result->status = LOAD_DONE;
-    return rc;
+    return rc < 0 ? -1 : 0;
 }
 
 static int finish(struct install *install, const struct load_options *options, const char *staging,

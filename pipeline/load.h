@@ -20,7 +20,9 @@ struct load_destination {
     /* In place of install_finish. */
     int (*finish)(struct load_destination *self, struct install *install, const char *staging,
                   const struct resources *resources, struct error *err);
-    bool takes_repeats; /* even the tables' latest load is made again */
+    /* Asked of a load that was the tables' latest. Gives 1 to have it made again. */
+    int (*wants_repeat)(struct load_destination *self, const struct manifest *load,
+                        struct error *err);
 };
 
 struct load_options {

@@ -60,8 +60,6 @@ static int prepare(struct load_destination *destination, struct store *store,
         pending_resume(store, cluster, self->resources, &self->resumed, err) < 0)
         return -1;
     bool as_hadoop_job = cluster->options->as_hadoop_job;
-    destination->takes_repeats = as_hadoop_job && !self->resumed.change;
-
     const struct existing_table *live = target_describe(cluster, turns->names, turns->count,
                                                         request ? request->job : NULL, build, err);
     if (!live || mirror_refresh(store, cluster, live, as_hadoop_job, err) < 0 ||
@@ -72,6 +70,23 @@ static int prepare(struct load_destination *destination, struct store *store,
     const char *scratch = store_path(store, store_name_staging(store));
     return path_make_dirs(scratch, err) < 0 ? -1
                                             : target_fetch_inputs(cluster, request, scratch, err);
+}
+
+/* A table whose rows were all deleted, as by Phoenix's DELETE FROM, plainly has no load. */
+static int wants_repeat(struct load_destination *destination, const struct manifest *load,
+                        struct error *err)
+{
+    const struct cluster_destination *self = (struct cluster_destination *)destination;
+    if (self->resumed.change || self->cluster->options->as_hadoop_job)
+        return !self->resumed.change;
+    int has_rows = 1;
+    for (size_t i = 0; i < load->table_count && has_rows > 0; i++) {
+        struct live_table table = {self->cluster->bridge, load->tables[i].layout->name.full, 0};
+        struct cursor *cells = live_scan(&table, (struct row_range){0});
+        has_rows = load->tables[i].file_count ? cells->next(cells, &(struct cell){0}, err) : 1;
+        cells->close(cells);
+    }
+    return has_rows < 0 ? -1 : !has_rows;
 }
 
 /* A new table is to have ZSTD in the cluster's own layout, whichever the job named. */
@@ -201,7 +216,8 @@ static int finish(struct load_destination *destination, struct install *install,
 
 static int begin(struct cluster_destination *self, struct load_options *options, struct error *err)
 {
-    self->destination = (struct load_destination){.prepare = prepare, .finish = finish};
+    self->destination = (struct load_destination){
+        .prepare = prepare, .finish = finish, .wants_repeat = wants_repeat};
     options->destination = &self->destination;
     options->store.dir = self->cluster->state;
     if (options->replace)

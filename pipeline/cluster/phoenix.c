@@ -50,7 +50,7 @@ static int read_rows(const struct catalog *c, struct row_range range, struct cat
     struct cell cell;
     int more;
     while ((more = cursor->next(cursor, &cell, err)) > 0) {
-        if (!bytes_equal(cell.row, key))
+        if (!rows->count || !bytes_equal(cell.row, key))
             add_row(c, rows, key = arena_bytes(c->arena, cell.row));
         struct catalog_row *row = &rows->rows[rows->count - 1];
         *ARENA_PUSH(c->arena, row->cells, row->cell_count) =

@@ -9,7 +9,7 @@
 
 static const char *owner_in_build(const struct manifest *build, const char *name)
 {
-    for (size_t i = 0; i < build->table_count; i++)
+    for (size_t i = 0; build && i < build->table_count; i++)
         if (!strcmp(build->tables[i].layout->name.full, name))
             return build->tables[i].layout->index_of;
     return NULL;

@@ -3,6 +3,7 @@
 import os
 import signal
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -54,13 +55,19 @@ def test_without_hbase_the_error_says_what_is_needed(hbulk):
     assert "no hbase command on PATH" in done.stderr
 
 
-def test_a_local_cluster_takes_a_build_in_another_codec(hbulk, hbase):
+def test_a_local_cluster_takes_a_build_in_another_codec_once(hbulk, hbase):
     table = hbase.create({"d": {"COMPRESSION": "ZSTD"}}, [b"n"])
     job = ("--table", table, "--key", "id", "--compression", "zstd")  # the layout that it lacks
     hbulk("build", hbulk.write("in.csv", csv(1)), *job, "--out", "out")
     hbulk("load", "out", "--hbase", "--state", "état", env={**hbase.env, "LC_ALL": "C"})
     assert values(hbase, table) == [(row, "1") for row in ROWS]
     assert len(hbase.files(table)) == 2
+
+    again = load(table, "in.csv", "--compression", "zstd", "--state", "état")
+    assert hbulk.json(*again, env=hbase.env)["status"] == "already-loaded"
+    hbase.write(table, [replace(cell, type="DeleteColumn") for cell in hbase.scan(table)])
+    assert hbulk.json(*again, env=hbase.env)["status"] == "ok"
+    assert len(values(hbase, table)) == len(ROWS)
 
 
 def test_a_new_table_from_hdfs_to_a_proof(hbulk, live):

@@ -113,6 +113,7 @@ public final class Bridge {
     /** Gives the cluster's id. Left to itself, the client would try for many minutes. */
     private static void connect(Message out) throws Exception {
         long patience = conf.getLong(HConstants.HBASE_RPC_TIMEOUT_KEY, HConstants.DEFAULT_HBASE_RPC_TIMEOUT);
+        POOL.submit(Transfers::warmUp);
         try {
             out.add(POOL.submit(() -> {
                 connection = ConnectionFactory.createConnection(conf);

@@ -64,6 +64,11 @@ final class Transfers {
         return isLocal(root) && distributed ? systemOf(new Path("/")) : root;
     }
 
+    /** The file system's client is about as slow to start as HBase's, so the two start together. */
+    static boolean warmUp() throws IOException {
+        return systemOfServers().exists(new Path("/"));
+    }
+
     /** Takes the staging folder or "", and a name that no other load has while this one runs. */
     static void openStaging(Message in) throws IOException {
         String given = in.text();
