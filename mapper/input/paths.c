@@ -67,11 +67,16 @@ static bool matches(const char *pattern, const char *path)
     return false;
 }
 
-bool path_is_chosen(const char *path, const struct input_spec *spec)
+bool may_open_archive(const struct input_spec *spec, bool in_archive)
+{
+    return spec->unpack == UNPACK_ALL || (spec->unpack == UNPACK_ARCHIVES && !in_archive);
+}
+
+bool path_is_chosen(const char *path, bool in_archive, const struct input_spec *spec)
 {
     if (is_litter(path))
         return false;
-    if (!spec->member_count || path_is_archive(path))
+    if (!spec->member_count || (path_is_archive(path) && may_open_archive(spec, in_archive)))
         return true;
     char *unpacked = memory_format("%.*s", (int)path_unpacked_length(path), path);
     bool chosen = false;
@@ -122,7 +127,7 @@ static int add_folder(struct input_list *list, const char *folder, const struct 
             rc = error_system(err, "cannot open %s", path);
         else if (S_ISDIR(entry.status.st_mode) && !is_barred(&entry.status, barred))
             rc = add_folder(list, path, spec, &entry, err);
-        else if (S_ISREG(entry.status.st_mode) && path_is_chosen(path, spec))
+        else if (S_ISREG(entry.status.st_mode) && path_is_chosen(path, false, spec))
             add_file(list, path, &entry.status, true);
     }
     arena_release(&arena);

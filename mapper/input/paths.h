@@ -30,8 +30,11 @@ int paths_add(struct input_list *list, const char *argument, const struct input_
 void paths_release(struct input_list *list);
 
 /* Whether to look into a file in a folder or an archive: it is no system's litter, and `members`
- * chooses it or it is named as an archive. */
-bool path_is_chosen(const char *path, const struct input_spec *spec);
+ * chooses it or it is named as an archive that will be opened. */
+bool path_is_chosen(const char *path, bool in_archive, const struct input_spec *spec);
+
+/* Whether the spec lets an archive be opened, where it lies. */
+bool may_open_archive(const struct input_spec *spec, bool in_archive);
 
 const char *path_base_name(const char *path);
 

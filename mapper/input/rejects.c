@@ -67,9 +67,9 @@ void reject_group_add(struct reject_group *group, const struct cutter *file, uin
     struct buffer *out = &group->packed;
     group->last_origin = file->origin + line;
     if (group->count++ == 0) {
-        /* It is saved unpacked, but must keep the name that it had if that goes into cells. */
+        /* What is saved unpacked loses its ending, unless the name goes into cells. */
         struct bytes name = file->shape.source.name;
-        if (!file->options.spec->uses_file_facts)
+        if (!file->options.spec->uses_file_facts && file->options.spec->unpack == UNPACK_ALL)
             name.len = path_unpacked_length((const char *)name.data);
         group->origin = group->last_origin;
         pack_number(out, file->origin);

@@ -11,6 +11,13 @@ enum input_format {
     INPUT_BLOB, /* each file or member is one record, whose only field is its bytes */
 };
 
+/* What is taken off blobs. Text is always unpacked. */
+enum input_unpack {
+    UNPACK_ALL,
+    UNPACK_ARCHIVES, /* an archive is opened, compressed or not; its members stay as they are */
+    UNPACK_NONE,
+};
+
 /* Whose rules split CSV. The tools' need `names` and a `delimiter`; hadoop_lines.h has them. */
 enum input_manner {
     MANNER_OWN,
@@ -44,6 +51,7 @@ struct input_spec {
     /* Shell patterns that choose among the files in archives and folders; none means all. */
     const char *const *members;
     size_t member_count;
+    enum input_unpack unpack;
 
     const struct input_column *columns;
     size_t column_count;

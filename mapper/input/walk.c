@@ -86,7 +86,7 @@ static int next_member(struct walk *walk, struct error *err)
         if (spec->format != INPUT_BLOB && !strcmp(member.path, "[Content_Types].xml"))
             return error_set(err, ERROR_REFUSED,
                              "this is a spreadsheet or a document; save it as CSV");
-        if (member.kind == MEMBER_OTHER || !path_is_chosen(member.path, spec))
+        if (member.kind == MEMBER_OTHER || !path_is_chosen(member.path, true, spec))
             continue;
         buffer_append_string(&walk->title, ": ");
         walk->path_at = walk->title.len;
@@ -141,14 +141,27 @@ static bool is_text(struct bytes start)
            memchr(start.data, '\r', start.len);
 }
 
+/* Whether to look for a first layer around the current file. Many formats are zips inside, and a
+ * blob in one of them is to be stored whole, so for blobs it takes a name that says so, or a pipe.
+ */
+static bool may_unpack(struct walk *walk)
+{
+    const struct input_spec *spec = walk->options.spec;
+    if (spec->format != INPUT_BLOB)
+        return true;
+    if (!may_open_archive(spec, walk->depth > 1))
+        return false;
+    const char *path = current_path(walk);
+    return (walk->depth == 1 && walk->input->is_pipe) ||
+           (spec->unpack == UNPACK_ALL ? path_is_packed(path) : path_is_archive(path));
+}
+
 /* Opens layers until the top one gives a plain file (1), or is an archive with no more (0). */
 static int descend(struct walk *walk, struct error *err)
 {
-    /* Many formats are zips inside, and a blob in one of them is to be stored whole. */
     const char *path = current_path(walk);
     bool promised = path_is_packed(path);
-    bool unpack = walk->options.spec->format != INPUT_BLOB || promised ||
-                  (walk->depth == 1 && walk->input->is_pipe);
+    bool unpack = may_unpack(walk);
     while (unpack) {
         struct stream *stream = &top(walk)->stream;
         struct bytes start;
@@ -162,6 +175,10 @@ static int descend(struct walk *walk, struct error *err)
                 return error_set(err, ERROR_REFUSED,
                                  "this is the .Z format of compress, which has no checksum and is "
                                  "not read; pipe it through zcat");
+            if (walk->options.spec->unpack == UNPACK_ARCHIVES && walk->depth > 1)
+                return error_set(err, ERROR_REFUSED,
+                                 "this is compressed, but is no tar or zip; give --unpack none to "
+                                 "store it as it came, or --unpack all to store what it holds");
             if (promised && !is_text(start))
                 return error_set(err, ERROR_FAILED,
                                  "it is not the kind of file that its name says, or is damaged or "

@@ -17,6 +17,7 @@ const struct job_flag_info job_flags[] = {
     {INPUT, "encoding", "NAME", "character set of the input, such as latin1 (default: UTF-8)"},
     {INPUT, "missing", "A,B,...", "values that stand for no value, in every field"},
     {INPUT, "members", "GLOB", "read only these members of archives"},
+    {INPUT, "unpack", "WHAT", "for blobs: all (default), archives but not their members, or none"},
     {INPUT, "decimal", "MARK", "point or comma, for numbers such as 1,234"},
     {INPUT, "date-format", "FORMAT", "how timestamps are written, such as %d/%m/%Y"},
     {INPUT, "zone", "ZONE", "zone of times that state none, such as Europe/Paris (default: UTC)"},

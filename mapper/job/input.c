@@ -69,12 +69,24 @@ static int read_names(struct job *job, const struct node *node, struct error *er
     return 0;
 }
 
+static int read_unpack(struct input_spec *spec, const struct node *node, struct error *err)
+{
+    static const char *const choices[] = {"all", "archives", "none"};
+    int unpack = UNPACK_ALL;
+    if (node_read_choice(node, choices, COUNT_OF(choices), &unpack, err) < 0)
+        return -1;
+    if (unpack != UNPACK_ALL && spec->format != INPUT_BLOB)
+        return node_error(node, err, "only blobs can stay packed; give --format blob");
+    spec->unpack = unpack;
+    return 0;
+}
+
 int job_read_input(struct job *job, const struct node *input, struct error *err)
 {
     static const char *const words[] = {
         "format",    "names",    "delimiter", "quote",   "skip",        "encoding",
         "members",   "missing",  "trim",      "decimal", "date-format", "zone",
-        "ambiguous", "truncate", "manner",    "escape",  NULL};
+        "ambiguous", "truncate", "manner",    "escape",  "unpack",      NULL};
     static const char *const manners[] = {"hbulk", "importtsv", "csvbulkload"};
     struct input_spec *spec = &job->input;
     int format = INPUT_CSV;
@@ -97,7 +109,8 @@ int job_read_input(struct job *job, const struct node *input, struct error *err)
     spec->skip = (size_t)skip;
     spec->members = texts_strings(members, &job->arena);
     spec->member_count = members.count;
-    if (read_names(job, node_get(input, "names"), err) < 0)
+    if (read_names(job, node_get(input, "names"), err) < 0 ||
+        read_unpack(spec, node_get(input, "unpack"), err) < 0)
         return -1;
     return read_punctuation(job, input, err);
 }

@@ -145,6 +145,8 @@ static uint64_t of_indexes(const struct table_spec *table)
 static uint64_t of_input(const struct input_spec *input)
 {
     uint64_t hash = of_string(0, input->encoding);
+    if (input->unpack)
+        hash = OF_NUMBERS(hash, input->unpack);
     if (input->manner)
         hash = OF_NUMBERS(hash, input->manner, (uint8_t)input->escape);
     for (size_t i = 0; i < input->name_count; i++)

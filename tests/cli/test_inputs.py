@@ -112,6 +112,53 @@ def test_refusals_name_their_cause(hbulk, content, options, code, words):
     assert not list(hbulk.store.glob("data/*/t/*/*/*"))
 
 
+BLOBS = ("import", "--format", "blob", "--table", "t", "--key", "{$file}", "--cells", "b=$bytes")
+GZ = gzip.compress(RAW)
+ZIP = zip_of({"z": RAW})
+TGZ = tar_of({"y.gz": GZ, "b.zip": ZIP}, "w:gz")
+
+
+def blobs_in(hbulk):
+    return {row.decode(): value for (row, _), value in hbulk.values("t").items()}
+
+
+@pytest.mark.parametrize(
+    ("options", "stored"),
+    [
+        ([], {"x.gz": RAW, "y.gz": RAW, "z": RAW}),
+        (["--unpack", "archives"], {"x.gz": GZ, "y.gz": GZ, "b.zip": ZIP}),
+        (["--unpack", "none"], {"x.gz": GZ, "a.tar.gz": TGZ}),
+        (["--unpack", "archives", "--members", "y.gz"], {"y.gz": GZ}),
+        (["--unpack", "none", "--members", "x.gz"], {"x.gz": GZ}),
+    ],
+)
+def test_unpack_says_how_far_blobs_are_opened(hbulk, options, stored):
+    hbulk.write("in/x.gz", GZ)
+    hbulk.write("in/a.tar.gz", TGZ)
+    hbulk(*BLOBS, "in", *options)
+    assert blobs_in(hbulk) == stored
+
+
+def test_unpack_holds_for_pipes(hbulk):
+    assert "--unpack none" in hbulk(*BLOBS, "-", "--unpack", "archives", stdin=GZ, code=3).stderr
+    hbulk(*BLOBS, "-", "--unpack", "archives", stdin=TGZ)
+    assert blobs_in(hbulk) == {"y.gz": GZ, "b.zip": ZIP}
+    hbulk(*BLOBS, "-", "--unpack", "none", stdin=TGZ)
+    assert set(blobs_in(hbulk).values()) == {GZ, ZIP, TGZ}
+
+
+def test_another_unpack_is_another_load(hbulk):
+    hbulk.write("x.gz", GZ)
+    hbulk(*BLOBS, "x.gz")
+    assert hbulk.json(*BLOBS, "x.gz", "--unpack", "all")["status"] == "already-loaded"
+    hbulk(*BLOBS, "x.gz", "--unpack", "none")
+    assert blobs_in(hbulk) == {"x.gz": GZ}
+
+
+def test_text_cannot_stay_packed(hbulk):
+    assert "only blobs" in hbulk(*IMPORT, "-", "--unpack", "none", stdin=RAW, code=2).stderr
+
+
 def test_an_empty_name_passes_over_its_column(hbulk):
     hbulk(*IMPORT, "-", "--names", "id,,temp", stdin="1,x,2\n")
     assert hbulk.values("t") == {(b"1", b"d:temp"): b"2"}
