@@ -97,8 +97,7 @@ static int missing_column(const struct reading *r, const char *name, struct erro
                          has.text, advice.text);
     return error_set(err, ERROR_REFUSED,
                      "no header names the column %s; the nearest is line %zu, with %s%s",
-                     wanted.text, r->line, has.text,
-                     *advice.text ? advice.text : "; if the file has no header, give --names");
+                     wanted.text, r->line, has.text, *advice.text ? advice.text : ADVISE_NAMES);
 }
 
 static int named_twice(const struct reading *r, const char *name, struct error *err)

@@ -26,5 +26,8 @@ size_t header_place(const struct header *header, struct bytes name, struct buffe
 /* Spells its names as another header does. */
 void header_respell(struct header *header, const struct header *model, struct arena *arena);
 
+/* Ends the message about a missing column, if no name comes near it. */
+#define ADVISE_NAMES "; if the file has no header, give --names"
+
 /* What to say about bytes that should be text, after quoting them. */
 #define NOT_UTF8 "is not UTF-8 text; name the file's encoding, as in --encoding latin1"

@@ -246,6 +246,16 @@ static void note_file(struct lanes *l, struct lane *lane, bool first_in_input)
     pthread_mutex_unlock(&l->lock);
 }
 
+/* A member without the header is more likely a README than data, so that advice goes first. */
+static void advise_members(struct error *err)
+{
+    char *names = strstr(err->text, ADVISE_NAMES);
+    size_t len = names ? (size_t)(names - err->text) : strlen(err->text);
+    snprintf(err->text + len, sizeof err->text - len,
+             "; if it is not data, choose the files that are with --members%s",
+             names ? " (data with no header needs --names)" : "");
+}
+
 static bool open_next_file(struct lanes *l, struct lane *lane, struct rows *rows)
 {
     struct error err;
@@ -268,11 +278,8 @@ static bool open_next_file(struct lanes *l, struct lane *lane, struct rows *rows
     error_prefix(&err, "%s", file.title);
     if (err.code != ERROR_REFUSED)
         return fail_part(l, lane, &err);
-    if (file.is_member) {
-        size_t len = strlen(err.text);
-        snprintf(err.text + len, sizeof err.text - len,
-                 "; if it is not data, choose the files that are with --members");
-    }
+    if (file.is_member)
+        advise_members(&err);
     lanes_stop_after(l, lane->next_origin, &err);
     check_for_damage(l, lane);
     return false;

@@ -159,6 +159,15 @@ def test_text_cannot_stay_packed(hbulk):
     assert "only blobs" in hbulk(*IMPORT, "-", "--unpack", "none", stdin=RAW, code=2).stderr
 
 
+def test_a_member_without_the_header_is_first_taken_for_a_readme(hbulk):
+    hbulk.write("in.zip", zip_of({"a.csv": RAW, "README": "Hello\n"}))
+    message = hbulk(*IMPORT, "in.zip", code=3).stderr
+    assert message.index("--members") < message.index("--names")
+    message = hbulk(*IMPORT, hbulk.write("README", "Hello\n"), code=3).stderr
+    assert "give --names" in message
+    assert "--members" not in message
+
+
 def test_an_empty_name_passes_over_its_column(hbulk):
     hbulk(*IMPORT, "-", "--names", "id,,temp", stdin="1,x,2\n")
     assert hbulk.values("t") == {(b"1", b"d:temp"): b"2"}
