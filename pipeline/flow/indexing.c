@@ -76,19 +76,15 @@ void indexer_free(struct indexer *indexer)
     free(indexer);
 }
 
-static bool is_wanted(const struct indexer *indexer, const struct cell *cell)
+bool indexer_reads(const struct indexer *indexer, struct bytes family, struct bytes qualifier)
 {
-    const struct cell *last = indexer->cell_count ? &indexer->cells[indexer->cell_count - 1] : NULL;
-    if (last && bytes_equal(last->qualifier, cell->qualifier) &&
-        bytes_equal(last->family, cell->family))
-        return false; /* an older version */
-    for (size_t i = 0; i < indexer->maker_count; i++)
-        if (index_maker_reads(indexer->makers[i], cell->family, cell->qualifier))
+    for (size_t i = 0; !indexer->finders && i < indexer->maker_count; i++)
+        if (index_maker_reads(indexer->makers[i], family, qualifier))
             return true;
     return false;
 }
 
-void indexer_add(struct indexer *indexer, const struct settled_cell *cell)
+void indexer_add(struct indexer *indexer, const struct settled_cell *cell, bool is_read)
 {
     if (!cell->live && !indexer->finders)
         return;
@@ -98,7 +94,7 @@ void indexer_add(struct indexer *indexer, const struct settled_cell *cell)
         indexer->cell_count = 0;
         buffer_assign(&indexer->row, cell->cell.row);
     }
-    if (indexer->finders || !is_wanted(indexer, &cell->cell))
+    if (!is_read)
         return;
 
     if (indexer->cell_count == indexer->cell_capacity) {

@@ -23,7 +23,11 @@ struct indexer *indexer_new(const struct indexing_options *options, const struct
 void indexer_free(struct indexer *indexer);
 
 /* Takes rows, and their cells, in order. Entries have the origin of the first cell that counts. */
-void indexer_add(struct indexer *indexer, const struct settled_cell *cell);
+void indexer_add(struct indexer *indexer, const struct settled_cell *cell, bool is_read);
+
+/* Whether entries are made from that column. `is_read` says so of its newest live cell. Of the
+ * other cells of a row, a caller may leave out all after the first that is live. */
+bool indexer_reads(const struct indexer *indexer, struct bytes family, struct bytes qualifier);
 int indexer_end_row(struct indexer *indexer, struct error *err);
 
 /* The origin of the row at which indexer_end_row failed. */

@@ -12,15 +12,6 @@ struct table_work {
     struct settler **settlers;
 };
 
-int settler_add_cell(struct settler *s, const struct settled_cell *cell, bool to_sink,
-                     struct error *err)
-{
-    struct sink *sink = s->settling->options->sink;
-    if (s->indexer)
-        indexer_add(s->indexer, cell);
-    return to_sink ? sink->add_cell(sink, s->worker, cell, err) : 0;
-}
-
 static struct phrase describe_origin(const struct settler *s, uint64_t origin)
 {
     const struct origins *origins = &s->settling->options->origins;

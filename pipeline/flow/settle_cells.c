@@ -108,7 +108,12 @@ static int add_cell(struct cell_settler *c, struct settled_cell *cell, struct er
         }
     }
     s->counts.written++;
-    return settler_add_cell(s, cell, true, err);
+    if (s->indexer)
+        indexer_add(s->indexer, cell,
+                    cell->live && c->versions == 1 &&
+                        indexer_reads(s->indexer, cell->cell.family, cell->cell.qualifier));
+    struct sink *sink = s->settling->options->sink;
+    return sink->add_cell(sink, s->worker, cell, err);
 }
 
 static void hold(const struct settler *s, struct held_cell *held)

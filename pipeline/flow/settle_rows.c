@@ -11,6 +11,8 @@ struct row {
     int64_t timestamp;
     struct slot_value *values;
     uint64_t origin;
+    uint64_t *origins;   /* one for each slot, or NULL if all have the row's */
+    const bool *indexed; /* for each slot, whether an index reads it */
 };
 
 /* What has won so far among entries with one key. It owns its bytes. */
@@ -18,7 +20,6 @@ struct fold {
     struct row row;
     struct buffer key;
     struct buffer *copies;
-    uint64_t *origins;
 };
 
 static size_t slot_count(const struct settler *s)
@@ -39,8 +40,7 @@ static void unpack_row(const struct settler *s, struct row *row)
     unpack_slots(packed, s->settling->places, slot_count(s), row->values);
 }
 
-static struct settled_cell cell_of(const struct settler *s, const struct row *row, size_t slot,
-                                   uint64_t origin)
+static struct settled_cell cell_of(const struct settler *s, const struct row *row, size_t slot)
 {
     const struct slot *column = &s->settling->table.slots[slot];
     const struct slot_value *value = &row->values[slot];
@@ -52,7 +52,7 @@ static struct settled_cell cell_of(const struct settler *s, const struct row *ro
                  .type = value->type,
                  .value = bytes_of(value->data, value->len)},
         .family = column->family,
-        .origin = origin,
+        .origin = row->origins ? row->origins[slot] : row->origin,
         .live = value->type == CELL_PUT,
     };
 }
@@ -65,25 +65,44 @@ static uint64_t count_cells(const struct settler *s, const struct row *row)
     return cells;
 }
 
-/* `origins` has one for each slot, or is NULL if all have the row's. */
-static int add_row(struct settler *s, const struct row *row, const uint64_t *origins,
-                   struct error *err)
+static void index_row(struct settler *s, const struct row *row)
+{
+    bool has_live = false;
+    for (size_t slot = 0; slot < slot_count(s); slot++) {
+        enum cell_type type = row->values[slot].type;
+        bool is_read = type == CELL_PUT && row->indexed[slot];
+        if (type == CELL_NONE || (has_live && !is_read))
+            continue;
+        struct settled_cell cell = cell_of(s, row, slot);
+        indexer_add(s->indexer, &cell, is_read);
+        has_live |= cell.live;
+    }
+}
+
+static int add_as_cells(struct settler *s, const struct row *row, struct error *err)
+{
+    struct sink *sink = s->settling->options->sink;
+    for (size_t slot = 0; slot < slot_count(s); slot++) {
+        struct settled_cell cell = cell_of(s, row, slot);
+        if (cell.cell.type != CELL_NONE && sink->add_cell(sink, s->worker, &cell, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int add_row(struct settler *s, const struct row *row, struct error *err)
 {
     struct sink *sink = s->settling->options->sink;
     uint64_t cells = count_cells(s, row);
     if (!cells)
         return 0;
     s->counts.written += cells;
-    if (sink->add_row &&
-        sink->add_row(sink, s->worker, row->key, row->timestamp, row->values, err) < 0)
-        return -1;
-    bool needs_cells = !sink->add_row || s->indexer;
-    for (size_t slot = 0; needs_cells && slot < slot_count(s); slot++) {
-        struct settled_cell cell = cell_of(s, row, slot, origins ? origins[slot] : row->origin);
-        if (cell.cell.type != CELL_NONE && settler_add_cell(s, &cell, !sink->add_row, err) < 0)
-            return -1;
-    }
-    return settler_end_row(s, err);
+    if (s->indexer)
+        index_row(s, row);
+    int rc = sink->add_row
+                 ? sink->add_row(sink, s->worker, row->key, row->timestamp, row->values, err)
+                 : add_as_cells(s, row, err);
+    return rc < 0 ? -1 : settler_end_row(s, err);
 }
 
 static bool values_differ(const struct slot_value *a, const struct slot_value *b)
@@ -96,7 +115,7 @@ static void keep_slot(struct fold *fold, const struct row *row, size_t slot)
     const struct slot_value *value = &row->values[slot];
     buffer_assign(&fold->copies[slot], bytes_of(value->data, value->len));
     fold->row.values[slot] = (struct slot_value){fold->copies[slot].data, value->len, value->type};
-    fold->origins[slot] = row->origin;
+    fold->row.origins[slot] = row->origin;
 }
 
 static int fold_in(struct settler *s, struct fold *fold, const struct row *row, struct error *err)
@@ -111,8 +130,8 @@ static int fold_in(struct settler *s, struct fold *fold, const struct row *row, 
             continue;
         bool contested = whole || held->type != CELL_NONE;
         if (contested && rule == DUPLICATES_ERROR && values_differ(held, value)) {
-            struct settled_cell a = cell_of(s, &fold->row, slot, fold->origins[slot]);
-            struct settled_cell b = cell_of(s, row, slot, row->origin);
+            struct settled_cell a = cell_of(s, &fold->row, slot);
+            struct settled_cell b = cell_of(s, row, slot);
             return settler_refuse(s, &a, &b, ADVICE_CHOOSE, err);
         }
         bool replaces = !contested || rule == DUPLICATES_LAST;
@@ -145,22 +164,35 @@ static int settle_repeats(struct settler *s, struct fold *fold, struct row *row,
         if (fold_in(s, fold, row, err) < 0)
             return -1;
     } while (key_repeats(s));
-    return add_row(s, &fold->row, fold->origins, err);
+    return add_row(s, &fold->row, err);
+}
+
+static const bool *find_indexed(const struct settler *s, struct arena *arena)
+{
+    bool *indexed = ARENA_ARRAY(arena, bool, slot_count(s));
+    for (size_t slot = 0; s->indexer && slot < slot_count(s); slot++) {
+        const struct slot *column = &s->settling->table.slots[slot];
+        indexed[slot] =
+            indexer_reads(s->indexer, s->settling->family_names[column->family], column->qualifier);
+    }
+    return indexed;
 }
 
 int settle_rows(struct settler *s, struct error *err)
 {
     struct arena arena = {0};
-    struct row row = {.values = ARENA_ARRAY(&arena, struct slot_value, slot_count(s))};
+    struct row row = {.values = ARENA_ARRAY(&arena, struct slot_value, slot_count(s)),
+                      .indexed = find_indexed(s, &arena)};
     struct fold fold = {
         .row.values = ARENA_ARRAY(&arena, struct slot_value, slot_count(s)),
         .copies = ARENA_ARRAY(&arena, struct buffer, slot_count(s)),
-        .origins = ARENA_ARRAY(&arena, uint64_t, slot_count(s)),
+        .row.indexed = row.indexed,
+        .row.origins = ARENA_ARRAY(&arena, uint64_t, slot_count(s)),
     };
     int rc = 0;
     while (rc == 0 && s->entry) {
         unpack_row(s, &row);
-        rc = key_repeats(s) ? settle_repeats(s, &fold, &row, err) : add_row(s, &row, NULL, err);
+        rc = key_repeats(s) ? settle_repeats(s, &fold, &row, err) : add_row(s, &row, err);
         if (rc == 0)
             rc = settler_advance(s, err);
     }

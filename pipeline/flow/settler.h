@@ -34,9 +34,6 @@ static inline int settler_advance(struct settler *s, struct error *err)
     return merge_next(s->merge, &s->next, err);
 }
 
-/* Gives a cell to the indexer, and to the sink unless that has had it as part of a row. */
-int settler_add_cell(struct settler *s, const struct settled_cell *cell, bool to_sink,
-                     struct error *err);
 int settler_end_row(struct settler *s, struct error *err);
 
 /* Fails with a message that shows both cells; one of type CELL_NONE stands for no value. */
