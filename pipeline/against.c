@@ -7,10 +7,13 @@
 #include "pipeline/flow/existing.h"
 #include "pipeline/source.h"
 
+#include <assert.h>
+
 struct against_sink {
     struct sink sink;
     struct against_result *result;
     struct source source;
+    const struct remote_tables *remote; /* in place of the source, or NULL */
     struct comparison_options options;
     struct comparison *workers;
     size_t worker_count;
@@ -22,20 +25,30 @@ static void release_workers(struct against_sink *self)
         comparison_release(&self->workers[--self->worker_count]);
 }
 
+static struct table_reader *find_reader(struct against_sink *self, const char *name,
+                                        struct error *err)
+{
+    for (size_t i = 0; self->remote && i < self->remote->target.existing_count; i++)
+        if (!strcmp(self->remote->target.existing[i].layout->name.full, name))
+            return self->remote->readers[i];
+    assert(!self->remote);
+    const struct source_table *stored =
+        self->source.table ? self->source.table : source_sibling(&self->source, name, err);
+    return stored ? stored->reader : NULL;
+}
+
 static int begin_table(struct sink *sink, const struct sink_table *table, struct error *err)
 {
     struct against_sink *self = (struct against_sink *)sink;
     const struct table_layout *layout = table->record->layout;
-    const struct source_table *stored = self->source.table;
-    if (!self->options.remote && !stored &&
-        !(stored = source_sibling(&self->source, layout->name.full, err)))
-        return -1;
     self->options.layout = layout;
-    self->options.stored = stored ? stored->reader : NULL;
-    if (self->source.snapshot) {
+    self->options.stored = find_reader(self, layout->name.full, err);
+    if (!self->options.stored)
+        return -1;
+    if (self->source.snapshot || self->remote) {
         /* A store makes each entry of the whole row, at the time of the load that last changed it.
          */
-        sink->whole_rows = stored->reader;
+        sink->whole_rows = self->options.stored;
         self->options.load_time = table->target->indexed ? table->timestamp : self->source.now;
     }
 
@@ -163,7 +176,10 @@ int verify_against(const struct build_request *request, const char *path,
 int verify_remote(const struct build_request *request, const struct remote_tables *remote,
                   struct against_result *result, struct error *err)
 {
-    struct against_sink self = {.result = result, .options.remote = remote};
+    struct against_sink self = {.result = result,
+                                .source.now = remote->target.now,
+                                .remote = remote,
+                                .options.hides_tags = true};
     int rc = compare(&self, request, &remote->target, err);
     source_close(&self.source);
     return rc;

@@ -8,8 +8,7 @@
 #pragma once
 
 #include "pipeline/build.h"
-#include "reader/cursor.h"
-#include "reader/scan.h"
+#include "reader/table.h"
 
 #define AGAINST_LISTED 10
 
@@ -35,9 +34,7 @@ int verify_against(const struct build_request *request, const char *path,
 /* Tables that are read through HBase, which gives a client no tags. */
 struct remote_tables {
     struct plan_options target;
-    /* Every live version in those rows. Any worker may call it. */
-    struct cursor *(*scan)(void *context, const struct table_layout *table, struct row_range rows);
-    void *context;
+    struct table_reader **readers; /* one for each of the target's existing tables */
 };
 
 int verify_remote(const struct build_request *request, const struct remote_tables *remote,

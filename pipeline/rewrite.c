@@ -40,7 +40,8 @@ struct table_reader *read_recorded_files(const char *root, const struct file_rec
             .sequence = files[i].sequence,
         };
     struct table_source *source = ARENA_NEW(arena, struct table_source);
-    *source = (struct table_source){list, count, layout->families, layout->family_count, now};
+    *source =
+        (struct table_source){list, count, layout->families, layout->family_count, .now = now};
     return table_reader_new(source);
 }
 

@@ -13,6 +13,8 @@
 
 struct cursor *table_reader_scan(struct table_reader *table, const struct scan *scan)
 {
+    if (table->scan_elsewhere)
+        return table->scan_elsewhere(table->context, scan);
     bool descends = scan->reverse && !row_range_is_one_row(scan->rows);
     return descends ? reverse_scan(table, scan) : forward_scan(table, scan);
 }

@@ -29,6 +29,10 @@ struct table_source {
     const struct family_layout *families;
     size_t family_count;
     int64_t now; /* the time in milliseconds by which cells expire */
+
+    /* For a table that is served by others, and has no files here: makes each scan's cursor. */
+    struct cursor *(*scan_elsewhere)(const void *context, const struct scan *scan);
+    const void *context;
 };
 
 /* Reads nothing yet. What the source points to must outlive the reader, and the reader its

@@ -43,6 +43,8 @@ struct table_reader *table_reader_new(const struct table_source *source)
     struct table_reader *table = NEW(struct table_reader);
     pthread_mutex_init(&table->lock, NULL);
     table->now = source->now;
+    table->scan_elsewhere = source->scan_elsewhere;
+    table->context = source->context;
     list_families(table, source);
     table->members = NEW_ARRAY(struct table_member, source->file_count);
     table->member_count = source->file_count;

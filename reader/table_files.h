@@ -30,6 +30,8 @@ struct table_reader {
     struct table_family *families; /* those that have files, in bytewise order */
     size_t family_count;
     int64_t now;
+    struct cursor *(*scan_elsewhere)(const void *context, const struct scan *scan);
+    const void *context;
 
     pthread_mutex_t lock; /* for `recent`, and for what changes in members and families */
     struct table_member *recent[TABLE_IDLE_FILES]; /* a ring */

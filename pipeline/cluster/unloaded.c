@@ -50,28 +50,38 @@ int dry_run_on_cluster(struct cluster *cluster, const struct build_request *requ
     return rc;
 }
 
-static struct cursor *scan(void *bridge, const struct table_layout *table, struct row_range rows)
+static struct cursor *scan_live(const void *table, const struct scan *scan)
 {
-    return live_scan(&(struct live_table){bridge, table->name.full, 0}, rows);
+    return live_scan(table, scan->rows);
+}
+
+static struct table_reader *open_live(struct cluster *cluster, const char *name)
+{
+    struct live_table *table = ARENA_NEW(&cluster->arena, struct live_table);
+    *table = (struct live_table){cluster->bridge, name, 0};
+    return table_reader_new(&(struct table_source){.scan_elsewhere = scan_live, .context = table});
 }
 
 int verify_cluster(struct cluster *cluster, const struct build_request *request,
                    struct against_result *result, struct error *err)
 {
     struct build_request own = *request;
-    struct remote_tables remote = {.scan = scan, .context = cluster->bridge};
+    struct remote_tables remote = {0};
     size_t count;
     const char *const *names = job_table_names(request->job, &count);
-    for (size_t i = 0; i < count; i++) {
-        struct existing_table table;
-        if (cluster_describe(cluster, names[i], &table, err) < 0)
-            return -1;
-        if (!table.layout)
-            return error_set(err, ERROR_USAGE, "the cluster has no table %s", names[i]);
-    }
     if (get_ready(cluster, &own, path_temp_dir(), &remote.target, err) < 0)
         return -1;
-    return verify_remote(&own, &remote, result, err);
+    for (size_t i = 0; i < count; i++)
+        if (i == remote.target.existing_count ||
+            strcmp(remote.target.existing[i].layout->name.full, names[i]) != 0)
+            return error_set(err, ERROR_USAGE, "the cluster has no table %s", names[i]);
+    remote.readers = ARENA_ARRAY(&cluster->arena, struct table_reader *, count);
+    for (size_t i = 0; i < count; i++)
+        remote.readers[i] = open_live(cluster, names[i]);
+    int rc = verify_remote(&own, &remote, result, err);
+    for (size_t i = 0; i < count; i++)
+        table_reader_free(remote.readers[i]);
+    return rc;
 }
 
 static int publish(struct cluster *cluster, const struct manifest_table *table, bool is_new,

@@ -70,9 +70,7 @@ static int read_from(struct comparison *c, struct bytes row, struct error *err)
         .versions = ALL_VERSIONS,
         .view = c->options->exact ? VIEW_STORED : VIEW_LIVE,
     };
-    const struct remote_tables *remote = c->options->remote;
-    c->cursor = remote ? remote->scan(remote->context, c->options->layout, c->scan.rows)
-                       : table_reader_scan(c->options->stored, &c->scan);
+    c->cursor = table_reader_scan(c->options->stored, &c->scan);
     return read_stored(c, err);
 }
 
@@ -184,7 +182,7 @@ int comparison_add(struct comparison *c, const struct settled_cell *wanted, stru
         return 0;
     }
     if (!bytes_equal(stored->value, sought.cell.value) ||
-        (!c->options->remote && !bytes_equal(stored->tags, sought.cell.tags)))
+        (!c->options->hides_tags && !bytes_equal(stored->tags, sought.cell.tags)))
         differ(c, stored, wanted);
     return read_stored(c, err);
 }

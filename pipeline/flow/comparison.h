@@ -10,8 +10,8 @@ struct comparison_options {
     const struct flow *flow;
     const struct table_layout *layout;
     struct table_reader *stored;
-    const struct remote_tables *remote; /* if not NULL, it stands in for `stored` */
-    bool exact;                         /* as for a build */
+    bool hides_tags;   /* as HBase does from its clients */
+    bool exact;        /* as for a build */
     int64_t load_time; /* the timestamp that stands for that of the real load, unless exact */
 };
 

@@ -171,10 +171,17 @@ def test_a_server_dies_and_a_region_splits_under_a_load(hbulk, live):
     assert values(live, table) == [(row, "1") for row in ROWS]
 
 
-def test_a_plain_index_stays_true(hbulk, live):
-    table, index = live.new_name(), live.new_name()
-    job = f"tables: [{{name: {table}, key: [id], indexes: [{{name: {index}, key: [v]}}]}}]"
-    hbulk("import", "--hbase", "--job", hbulk.write("j.yaml", job), hbulk.write("1.csv", csv(1)))
-    hbulk(*load(table, hbulk.write("2.csv", csv(2, ROWS[::2]))))
-    entries = {(cell.row[:1], cell.value.decode()) for cell in live.scan(index)}
-    assert entries == {(b"1" if n % 2 else b"2", row) for n, row in enumerate(ROWS)}
+def test_a_plain_index_stays_true_and_is_verified_by_whole_rows(hbulk, hbase):
+    hbulk.env |= {**hbase.env, "XDG_STATE_HOME": str(hbulk.folder / "state")}
+    table, index = hbase.new_name(), hbase.new_name()
+    indexes = f"[{{name: {index}, key: [v, w]}}]"
+    job = hbulk.write("j.yaml", f"tables: [{{name: {table}, key: [id], indexes: {indexes}}}]")
+    hbulk("import", "--hbase", "--job", job, "-", stdin=csv("1,x").replace("v", "v,w"))
+    part = hbulk.write("2.csv", csv("2,", ROWS[::2]).replace("v", "v,w"))  # It gives no w.
+    hbulk(*load(table, part))
+    entries = {(cell.row[:3], cell.value.decode()) for cell in hbase.scan(index)}
+    assert entries == {(b"1\0x" if n % 2 else b"2\0x", row) for n, row in enumerate(ROWS)}
+
+    hbase.write(index, [replace(hbase.scan(index)[-1], type="DeleteColumn")])
+    found = hbulk.json("verify", "--hbase", "--job", job, "--against", part, code=1)["against"]
+    assert [difference["table"] for difference in found["differences"]] == [index]

@@ -13,7 +13,7 @@ static void check(struct family_layout family, const char *stored, struct scan s
     struct table_file file =
         table_file_of(write_hfile(cells_parse(stored), &small_plain_blocks), 1);
     struct table_reader *table =
-        table_reader_new(&(struct table_source){&file, 1, &family, 1, NOW});
+        table_reader_new(&(struct table_source){&file, 1, &family, 1, .now = NOW});
     cr_assert_str_eq(cells_text(scan_all(table, &scan)), expected);
     table_reader_free(table);
 }
