@@ -6,7 +6,10 @@
 
 #include <unistd.h>
 
-#define BYTES(literal) {(const uint8_t *)(literal), sizeof(literal) - 1}
+#define BYTES(literal)                                  \
+    {                                                   \
+        (const uint8_t *)(literal), sizeof(literal) - 1 \
+    }
 
 static struct error err;
 static struct manifest written;
