@@ -91,6 +91,13 @@ void database_open(struct database *db, const char *path, bool create)
         database_run_script(db, "PRAGMA synchronous = EXTRA; PRAGMA cache_spill = OFF");
 }
 
+int database_require_writable(const struct database *db, struct error *err)
+{
+    if (is_read_only(db))
+        return error_set(err, ERROR_FAILED, "cannot open %s for writing", db->path);
+    return 0;
+}
+
 static void read_from_copy(struct database *db)
 {
     database_roll_back(db);

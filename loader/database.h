@@ -19,6 +19,8 @@ struct database {
 };
 
 void database_open(struct database *db, const char *path, bool create);
+/* A file that could not be opened for writing, whatever the cause, is open for reading only. */
+int database_require_writable(const struct database *db, struct error *err);
 /* Rolls back a transaction that is open. */
 void database_close(struct database *db);
 

@@ -142,6 +142,7 @@ static int start_work(struct store *store, struct error *err)
 static int prepare(struct store *store, bool create, struct error *err)
 {
     if (store_open_catalog(&store->catalog, store->options->dir, create, err) < 0 ||
+        database_require_writable(&store->catalog, err) < 0 ||
         path_make_dirs(store_path(store, STORE_LOCKS), err) < 0 ||
         path_make_dirs(store_path(store, STORE_STAGING), err) < 0)
         return -1;

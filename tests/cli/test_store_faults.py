@@ -192,6 +192,13 @@ def test_each_fault_leaves_all_old_or_all_new(hbulk, scenario):
     assert codes[1] and codes[5] and codes[-signal.SIGKILL]
 
 
+def test_a_writer_that_gets_the_catalog_read_only_does_no_work(hbulk):
+    trial = Trial(hbulk, "recovery")
+    calls = dry_trace(hbulk, trial.args)
+    opening = next(c for c in calls if 'catalog.db", O_RDWR' in c.line)
+    assert trial.inject("EIO", opening) == 1
+
+
 @pytest.mark.parametrize("scenario", ["load", "compact"])
 def test_writes_cut_short(hbulk, scenario):
     """A limit on the size of files cuts a write in the middle, and fails the next."""
