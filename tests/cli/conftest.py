@@ -6,6 +6,7 @@ The program is $HBULK, by default build/hbulk. Each test runs in an empty folder
 import json
 import os
 import re
+import signal
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,9 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PATIENCE = 120  # seconds; only so that a hang ends the test
+
+# A shell starts a background job with Ctrl-C ignored, and hbulk would inherit and respect that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Cell(NamedTuple):
