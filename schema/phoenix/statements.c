@@ -35,6 +35,12 @@ static bool parse_count(const char *text, int64_t most, int64_t *out)
     return *text && !*end && *out >= 0 && *out <= most;
 }
 
+static bool parse_flag(const char *text, bool *out)
+{
+    *out = !strcasecmp(text, "true");
+    return *out || !strcasecmp(text, "false");
+}
+
 static int read_count(struct parser *p, int64_t *out)
 {
     if (p->in.at->kind != TOKEN_NUMBER || !parse_count(p->in.at->text, INT32_MAX, out))
@@ -151,15 +157,14 @@ static int find_word(const char *word, const char *const *words)
 static bool set_option(struct parser *p, struct family_option option)
 {
     struct table_def *t = p->table;
-    bool *flag = !strcmp(option.name, "IMMUTABLE_ROWS")       ? &t->immutable
-                 : !strcmp(option.name, "STORE_NULLS")        ? &t->store_nulls
-                 : !strcmp(option.name, "MULTI_TENANT")       ? &t->multi_tenant
-                 : !strcmp(option.name, "APPEND_ONLY_SCHEMA") ? &t->append_only
-                                                              : NULL;
-    if (flag) {
-        *flag = !strcasecmp(option.value, "true");
-        return find_word(option.value, WORDS("true", "false")) >= 0;
-    }
+    if (!strcmp(option.name, "IMMUTABLE_ROWS"))
+        return parse_flag(option.value, &t->immutable);
+    if (!strcmp(option.name, "STORE_NULLS"))
+        return parse_flag(option.value, &t->store_nulls);
+    if (!strcmp(option.name, "MULTI_TENANT"))
+        return parse_flag(option.value, &t->multi_tenant);
+    if (!strcmp(option.name, "APPEND_ONLY_SCHEMA"))
+        return parse_flag(option.value, &t->append_only);
     if (!strcmp(option.name, "SALT_BUCKETS"))
         return parse_count(option.value, KEY_MAX_SALT, &t->salt);
     if (!strcmp(option.name, "COLUMN_ENCODED_BYTES"))

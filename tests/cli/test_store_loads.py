@@ -9,6 +9,7 @@ import time
 
 import pytest
 import stores
+from conftest import PATIENCE
 from stores import FIRST, SECOND, THIRD
 
 PLAIN = ("--table", "t", "--key", "k")
@@ -220,7 +221,7 @@ def test_an_interrupt_leaves_no_litter(hbulk, command, sign):
             assert process.poll() is None
             time.sleep(0.005)
         process.send_signal(signal.SIGINT)
-        assert process.wait() == -signal.SIGINT
+        assert process.wait(PATIENCE) == -signal.SIGINT
     assert set(hbulk.folder.rglob("*")) == before
 
 
