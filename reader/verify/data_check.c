@@ -60,7 +60,20 @@ static int check_tags(struct cell_tally *cells, const struct cell *cell, struct 
     return tags_valid(cell->tags) ? 0 : bad_cell(cell, "a cell's tags are malformed", fault);
 }
 
-static inline int check_cell(struct data_check *check, struct bytes family, bool bloom_by_column,
+static int check_version(struct data_check *check, const struct cell *cell, struct fault *fault)
+{
+    struct cell_tally *cells = &check->tally->cells;
+    cells->min_timestamp = MIN(cells->min_timestamp, cell->timestamp);
+    cells->max_timestamp = MAX(cells->max_timestamp, cell->timestamp);
+    if (cell->timestamp < 0)
+        return bad_cell(cell, "HBase cannot serve a negative timestamp", fault);
+    if (cell->type != CELL_PUT)
+        return check_marker(check, cell, fault);
+    cells->earliest_put = MIN(cells->earliest_put, cell->timestamp);
+    return 0;
+}
+
+static inline int check_cell(struct data_check *check, bool check_family, bool bloom_by_column,
                              struct fault *fault)
 {
     const struct cell_decoder *decoder = &check->decoder;
@@ -71,18 +84,15 @@ static inline int check_cell(struct data_check *check, struct bytes family, bool
     cells->key_size += cell_key_size(cell);
     cells->value_size += cell->value.len;
     cells->max_sequence = MAX(cells->max_sequence, cell->sequence);
-    cells->min_timestamp = MIN(cells->min_timestamp, cell->timestamp);
-    cells->max_timestamp = MAX(cells->max_timestamp, cell->timestamp);
 
     if (decoder->out_of_order)
         return bad_cell(cell, "a cell is out of order", fault);
-    if (cell->family.len != family.len || bytes_shared(cell->family, family) != family.len)
+    if (check_family && !bytes_equal(cell->family, check->hfile->first_key.family))
         return bad_cell(cell, "a cell is not of the file's family", fault);
-    if (cell->timestamp < 0)
-        return bad_cell(cell, "HBase cannot serve a negative timestamp", fault);
-    if (cell->type == CELL_PUT)
-        cells->earliest_put = MIN(cells->earliest_put, cell->timestamp);
-    else if (check_marker(check, cell, fault) < 0)
+    /* Most puts of a bulk load have one timestamp. The greatest long is the tally's "none". */
+    bool is_familiar = cell->type == CELL_PUT && cell->timestamp == cells->earliest_put &&
+                       cell->timestamp != INT64_MAX;
+    if (!is_familiar && check_version(check, cell, fault) < 0)
         return -1;
     if (cell->tags.len && check_tags(cells, cell, fault) < 0)
         return -1;
@@ -142,10 +152,14 @@ int data_check_block(struct data_check *check, const struct block_reader *block,
     if (found < 0 || check_first_cell(check, entry, fault) < 0)
         return -1;
 
-    struct bytes family = hfile->first_key.family;
+    /* These two encodings state the family once, for the whole block. */
+    enum block_encoding encoding = hfile->format.encoding;
+    bool has_one_family = encoding == ENCODING_DIFF || encoding == ENCODING_FAST_DIFF;
     bool bloom_by_column = hfile->bloom.type == BLOOM_ROWCOL;
-    for (; found > 0; found = cell_decoder_next(decoder, &fault->cause))
-        if (check_cell(check, family, bloom_by_column, fault) < 0)
+    for (bool first = true; found > 0; first = false) {
+        if (check_cell(check, first || !has_one_family, bloom_by_column, fault) < 0)
             return -1;
+        found = cell_decoder_next(decoder, &fault->cause);
+    }
     return found < 0 ? -1 : check_last_cell(check, next, fault);
 }
