@@ -56,6 +56,9 @@ static int take_line(struct reading *r, const struct header_line *line, struct b
     if (text_utf8_prefix(row.raw) < row.raw.len || memchr(row.raw.data, 0, row.raw.len))
         return error_set(err, ERROR_REFUSED, "line %zu: %s " NOT_UTF8, r->line,
                          text_quote(row.raw).text);
+    if (bytes_has_prefix(row.raw, bytes_of_string("{\"")))
+        return error_set(err, ERROR_REFUSED,
+                         "line %zu is JSON and not a header; give --format jsonl", r->line);
     if (row.misquoted)
         return error_set(err, ERROR_REFUSED,
                          "line %zu: in the header, text follows the closing quote of field %zu",

@@ -290,3 +290,8 @@ def test_a_wide_title_that_holds_the_only_wanted_name_is_no_header(hbulk):
     hbulk("import", "in.csv", "--table", "t", "--key", "station")
     columns = {column: value for (_, column), value in hbulk.values("t").items()}
     assert columns == {b"d:date": b"2020", b"d:temp": b"5", b"d:rain": b"0"}
+
+
+def test_json_lines_read_as_csv_name_their_format(hbulk):
+    source = hbulk.write("in.jsonl", '{"id":"a","v":1}\n')
+    assert "--format jsonl" in hbulk("import", source, "--table", "t", "--key", "id", code=3).stderr
