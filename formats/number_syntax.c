@@ -44,11 +44,13 @@ static bool cut_exponent(struct bytes *text, int64_t *exponent)
     struct bytes rest = bytes_after(*text, at + 1);
     text->len = at;
     bool negative = skip_sign(&rest);
-    for (size_t i = 0; i < rest.len && *exponent < EXPONENT_LIMIT; i++)
-        *exponent = *exponent * 10 + (rest.data[i] - '0');
+    const uint8_t *digits = rest.data;
+    size_t count = skip_digits(&rest);
+    for (size_t i = 0; i < count && *exponent < EXPONENT_LIMIT; i++)
+        *exponent = *exponent * 10 + (digits[i] - '0');
     if (negative)
         *exponent = -*exponent;
-    return skip_digits(&rest) && !rest.len;
+    return count && !rest.len;
 }
 
 /* Plain digits, or thousands with one and the same separator, which is not the decimal mark. */

@@ -295,3 +295,9 @@ def test_a_wide_title_that_holds_the_only_wanted_name_is_no_header(hbulk):
 def test_json_lines_read_as_csv_name_their_format(hbulk):
     source = hbulk.write("in.jsonl", '{"id":"a","v":1}\n')
     assert "--format jsonl" in hbulk("import", source, "--table", "t", "--key", "id", code=3).stderr
+
+
+def test_an_exponent_of_many_signs_is_no_number(hbulk):
+    source = hbulk.write("in.csv", "id,v\na,1e" + "!" * 30 + "\n")
+    job = ("--table", "t", "--key", "id", "--type", "v=double")
+    assert "line 2" in hbulk("import", source, *job, code=3).stderr
