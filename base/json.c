@@ -97,6 +97,11 @@ void json_put_int(struct json_writer *w, const char *key, int64_t value)
     yajl_gen_integer(after_key(w, key), value);
 }
 
+void json_put_count(struct json_writer *w, const char *key, uint64_t count)
+{
+    json_put_int(w, key, (int64_t)count);
+}
+
 void json_put_double(struct json_writer *w, const char *key, double value)
 {
     yajl_gen gen = after_key(w, key);

@@ -19,6 +19,7 @@ void json_end_array(struct json_writer *w);
 void json_put_string(struct json_writer *w, const char *key, const char *text);
 void json_put_bytes(struct json_writer *w, const char *key, struct bytes raw);
 void json_put_int(struct json_writer *w, const char *key, int64_t value);
+void json_put_count(struct json_writer *w, const char *key, uint64_t count);
 /* What is not finite gives null. */
 void json_put_double(struct json_writer *w, const char *key, double value);
 void json_put_bool(struct json_writer *w, const char *key, bool value);

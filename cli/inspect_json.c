@@ -2,11 +2,6 @@
 #include "cli/inspect.h"
 #include "cli/json_text.h"
 
-static void put_count(struct json_writer *json, const char *key, uint64_t count)
-{
-    json_put_int(json, key, (int64_t)count);
-}
-
 static void put_key(struct json_writer *json, const char *name, const struct cell *key)
 {
     json_begin_object(json, name);
@@ -20,11 +15,11 @@ static void put_trailer(struct json_writer *json, const struct trailer *trailer)
     json_put_int(json, "major_version", trailer->major_version);
     json_put_int(json, "minor_version", trailer->minor_version);
     json_put_string(json, "comparator", trailer->comparator);
-    put_count(json, "first_data_offset", trailer->first_data_offset);
-    put_count(json, "last_data_offset", trailer->last_data_offset);
-    put_count(json, "load_on_open_offset", trailer->load_on_open_offset);
-    put_count(json, "file_info_offset", trailer->file_info_offset);
-    put_count(json, "uncompressed_size", trailer->uncompressed_size);
+    json_put_count(json, "first_data_offset", trailer->first_data_offset);
+    json_put_count(json, "last_data_offset", trailer->last_data_offset);
+    json_put_count(json, "load_on_open_offset", trailer->load_on_open_offset);
+    json_put_count(json, "file_info_offset", trailer->file_info_offset);
+    json_put_count(json, "uncompressed_size", trailer->uncompressed_size);
     json_end_object(json);
 }
 
@@ -50,8 +45,8 @@ static void put_entries(struct json_writer *json, const char *name,
     json_begin_array(json, name);
     for (size_t i = 0; i < count; i++) {
         json_begin_object(json, NULL);
-        put_count(json, "offset", entries[i].offset);
-        put_count(json, "size", entries[i].size);
+        json_put_count(json, "offset", entries[i].offset);
+        json_put_count(json, "size", entries[i].size);
         json_put_bytes(json, "key", entries[i].key);
         json_end_object(json);
     }
@@ -61,12 +56,12 @@ static void put_entries(struct json_writer *json, const char *name,
 static void put_index(struct json_writer *json, const struct hfile_facts *facts)
 {
     json_begin_object(json, "index");
-    put_count(json, "size", facts->trailer.index_size);
+    json_put_count(json, "size", facts->trailer.index_size);
     json_begin_array(json, "levels");
     for (size_t i = 0; i < facts->trailer.index_levels; i++) {
         json_begin_object(json, NULL);
-        put_count(json, "blocks", facts->levels[i].blocks);
-        put_count(json, "entries", facts->levels[i].entries);
+        json_put_count(json, "blocks", facts->levels[i].blocks);
+        json_put_count(json, "entries", facts->levels[i].entries);
         json_end_object(json);
     }
     json_end_array(json);
@@ -83,12 +78,12 @@ static void put_bloom(struct json_writer *json, const char *name, const struct b
     }
     json_begin_object(json, name);
     json_put_string(json, "type", bloom_type_names[bloom->type]);
-    put_count(json, "size", bloom->size);
-    put_count(json, "keys", bloom->keys);
-    put_count(json, "max_keys", bloom->max_keys);
-    put_count(json, "chunks", bloom->chunks);
-    put_count(json, "hashes", bloom->hashes);
-    put_count(json, "probes", bloom->probes);
+    json_put_count(json, "size", bloom->size);
+    json_put_count(json, "keys", bloom->keys);
+    json_put_count(json, "max_keys", bloom->max_keys);
+    json_put_count(json, "chunks", bloom->chunks);
+    json_put_count(json, "hashes", bloom->hashes);
+    json_put_count(json, "probes", bloom->probes);
     json_put_double(json, "false_positive_rate", bloom->false_positive_rate);
     json_end_object(json);
 }
@@ -97,18 +92,18 @@ static void put_histogram(struct json_writer *json, const char *name,
                           const struct histogram *histogram)
 {
     json_begin_object(json, name);
-    put_count(json, "count", histogram->count);
-    put_count(json, "min", histogram->count ? histogram->min : 0);
-    put_count(json, "max", histogram->max);
+    json_put_count(json, "count", histogram->count);
+    json_put_count(json, "min", histogram->count ? histogram->min : 0);
+    json_put_count(json, "max", histogram->max);
     json_put_double(json, "mean", inspect_ratio(histogram->sum, histogram->count));
     json_begin_array(json, "buckets");
     for (size_t i = 0; i < COUNT_OF(histogram->buckets); i++) {
         if (!histogram->buckets[i])
             continue;
         json_begin_object(json, NULL);
-        put_count(json, "from", bucket_low(i));
-        put_count(json, "to", bucket_high(i));
-        put_count(json, "count", histogram->buckets[i]);
+        json_put_count(json, "from", bucket_low(i));
+        json_put_count(json, "to", bucket_high(i));
+        json_put_count(json, "count", histogram->buckets[i]);
         json_end_object(json);
     }
     json_end_array(json);
@@ -119,10 +114,10 @@ static void put_data(struct json_writer *json, const struct data_facts *data)
 {
     json_begin_object(json, "data");
     json_put_bool(json, "sampled", data->sampled);
-    put_count(json, "blocks_read", data->blocks_read);
-    put_count(json, "stored_size", data->stored_size);
-    put_count(json, "encoded_size", data->encoded_size);
-    put_count(json, "plain_size", data->plain_size);
+    json_put_count(json, "blocks_read", data->blocks_read);
+    json_put_count(json, "stored_size", data->stored_size);
+    json_put_count(json, "encoded_size", data->encoded_size);
+    json_put_count(json, "plain_size", data->plain_size);
     json_put_double(json, "ratio", inspect_ratio(data->plain_size, data->stored_size));
     put_histogram(json, "row_sizes", &data->row_sizes);
     put_histogram(json, "row_cells", &data->row_cells);
@@ -134,9 +129,9 @@ static void put_data(struct json_writer *json, const struct data_facts *data)
 void inspect_put_json(struct json_writer *json, const char *path, const struct hfile_facts *facts)
 {
     json_put_string(json, "path", path);
-    put_count(json, "size", facts->size);
-    put_count(json, "cells", facts->trailer.cell_count);
-    put_count(json, "data_blocks", facts->data_blocks);
+    json_put_count(json, "size", facts->size);
+    json_put_count(json, "cells", facts->trailer.cell_count);
+    json_put_count(json, "data_blocks", facts->data_blocks);
     json_put_string(json, "compression", codec_names[facts->trailer.codec]);
     json_put_string(json, "block_encoding", block_encoding_names[facts->info.encoding]);
     json_put_string(json, "checksum", facts->checksum);

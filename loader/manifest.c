@@ -16,11 +16,6 @@
 
 static const char ending[] = "\"\n}\n";
 
-static void put_count(struct json_writer *w, const char *key, uint64_t count)
-{
-    json_put_int(w, key, (int64_t)count);
-}
-
 static void put_digest(struct json_writer *w, const char *key, struct digest digest)
 {
     json_put_string(w, key, digest_hex(digest).text);
@@ -29,15 +24,15 @@ static void put_digest(struct json_writer *w, const char *key, struct digest dig
 static void put_counts(struct json_writer *w, const struct manifest *manifest)
 {
     json_begin_object(w, "records");
-    put_count(w, "read", manifest->records.read);
-    put_count(w, "loaded", manifest->records.loaded);
-    put_count(w, "rejected", manifest->records.rejected);
-    put_count(w, "skipped", manifest->records.skipped);
+    json_put_count(w, "read", manifest->records.read);
+    json_put_count(w, "loaded", manifest->records.loaded);
+    json_put_count(w, "rejected", manifest->records.rejected);
+    json_put_count(w, "skipped", manifest->records.skipped);
     json_end_object(w);
     json_begin_object(w, "cells");
-    put_count(w, "written", manifest->cells.written);
-    put_count(w, "duplicates", manifest->cells.duplicates);
-    put_count(w, "surplus_versions", manifest->cells.surplus_versions);
+    json_put_count(w, "written", manifest->cells.written);
+    json_put_count(w, "duplicates", manifest->cells.duplicates);
+    json_put_count(w, "surplus_versions", manifest->cells.surplus_versions);
     json_end_object(w);
 }
 
@@ -45,7 +40,7 @@ static void put_input(struct json_writer *w, const struct input_record *input)
 {
     json_begin_object(w, NULL);
     json_put_bytes(w, "name", bytes_of_string(input->name));
-    put_count(w, "size", input->size);
+    json_put_count(w, "size", input->size);
     put_digest(w, "digest", input->digest);
     json_end_object(w);
 }
@@ -55,11 +50,11 @@ static void put_file(struct json_writer *w, const struct file_record *file)
     json_begin_object(w, NULL);
     json_put_bytes(w, "path", bytes_of_string(file->path));
     json_put_bytes(w, "family", bytes_of_string(file->family));
-    put_count(w, "region", file->region);
-    put_count(w, "size", file->size);
+    json_put_count(w, "region", file->region);
+    json_put_count(w, "size", file->size);
     put_digest(w, "digest", file->digest);
-    put_count(w, "cells", file->cells);
-    put_count(w, "rows", file->rows);
+    json_put_count(w, "cells", file->cells);
+    json_put_count(w, "rows", file->rows);
     json_put_bytes(w, "first_row", file->first_row);
     json_put_bytes(w, "last_row", file->last_row);
     json_end_object(w);
@@ -69,7 +64,7 @@ static void put_table(struct json_writer *w, const struct manifest_table *table)
 {
     json_begin_object(w, NULL);
     layout_write_json(table->layout, w, "layout");
-    put_count(w, "rows", table->rows);
+    json_put_count(w, "rows", table->rows);
     json_begin_array(w, "splits");
     for (size_t i = 0; i < table->splits.count; i++)
         json_put_bytes(w, NULL, table->splits.keys[i]);
